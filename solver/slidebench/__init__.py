@@ -1,0 +1,1 @@
+"""Benchmark and analyse sliding-tile puzzle solvers."""

@@ -1,0 +1,1 @@
+"""Statistics, plots and the report, from stored runs alone."""

@@ -1,0 +1,47 @@
+"""The one family of exceptions. Every message is a line giving place, cause and cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SlidebenchError(Exception):
+    """Base of everything that slidebench raises on purpose."""
+
+
+class InputError(SlidebenchError, ValueError):
+    """A board, move, option, file or path cannot be used as given."""
+
+
+class ResourceError(SlidebenchError):
+    """The machine or cluster lacks something: disk, memory, a reachable scheduler."""
+
+
+class NotSolvedError(SlidebenchError):
+    """A board got no verified solution.
+
+    `status` is the one that its row in a run would have, and `lower_bound` is the number of
+    moves proven necessary, if any.
+    """
+
+    def __init__(self, message: str, status: str = "wrong", lower_bound: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.lower_bound = lower_bound
+
+
+class UnsupportedError(SlidebenchError):
+    """Raised by a solver to decline a board, for instance for its size."""
+
+
+def quoted(text: object, longest: int = 40) -> str:
+    """Users' text made fit for a one-line message."""
+    text = str(text)
+    return repr(text if len(text) <= longest else text[: longest - 3] + "...")
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`."""
+    names = list(choices)
+    close = get_close_matches(str(given)[:100], names, n=1)
+    guess = f" (did you mean {close[0]}?)" if close else ""
+    return InputError(f"unknown {what} {quoted(given)}{guess}: choose from {', '.join(names)}")

@@ -1,0 +1,40 @@
+"""Notes and progress bars. They go to stderr, so stdout holds only results."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# A terminal shows one live bar at a time; work nested in another's bar goes without.
+_bar_shown = threading.Lock()
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    """Yield `update(completed, detail)`. Nothing is drawn unless stderr is a terminal."""
+    if not sys.stderr.isatty() or not _bar_shown.acquire(blocking=False):
+        yield lambda completed, detail: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TextColumn("{task.fields[detail]}", markup=False),
+        progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    try:
+        with bar:
+            task = bar.add_task(title, total=total, detail="")
+            yield lambda completed, detail: bar.update(task, completed=completed, detail=detail)
+    finally:
+        _bar_shown.release()

@@ -1,0 +1,1 @@
+"""Boards, goals, moves, replay, trimming and notation."""

@@ -1,0 +1,75 @@
+"""Moves as codes. A code names the way the blank moves."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slidebench.errors import InputError, quoted
+from slidebench.puzzle.board import Ints
+from slidebench.puzzle.compiled import inlined
+
+Move = np.uint8
+Moves = NDArray[np.uint8]
+
+# Korf's order of trying moves. It also makes opposite moves sum to 3.
+LETTERS = "ulrd"
+UP, LEFT, RIGHT, DOWN = range(4)
+LETTER_BYTES = np.frombuffer(LETTERS.encode(), np.uint8)
+
+_NOT_A_MOVE = 4
+_CODES = bytes(LETTERS.find(chr(byte)) % (_NOT_A_MOVE + 1) for byte in range(256))
+
+
+@inlined
+def opposite(move: int) -> int:
+    return 3 - move
+
+
+@inlined
+def row_step(move: int) -> int:
+    return int(move == DOWN) - int(move == UP)
+
+
+@inlined
+def column_step(move: int) -> int:
+    return int(move == RIGHT) - int(move == LEFT)
+
+
+@inlined
+def neighbour(cell: int, move: int, height: int, width: int) -> int:
+    """The cell that `move` takes the blank to, or -1 off the board."""
+    row, column = cell // width + row_step(move), cell % width + column_step(move)
+    return row * width + column if 0 <= row < height and 0 <= column < width else -1
+
+
+def from_letters(letters: str) -> Moves:
+    """Codes of a string of nothing but `l r u d`. Other forms are read by `notation`."""
+    codes = bytearray(letters, "ascii", "replace").translate(_CODES)
+    if (bad := codes.find(_NOT_A_MOVE)) >= 0:
+        raise InputError(f"move {bad + 1}: {quoted(letters[bad])} is not a move; use l, r, u or d")
+    return np.frombuffer(codes, Move)
+
+
+def to_letters(moves: Moves) -> str:
+    return LETTER_BYTES[moves].tobytes().decode()
+
+
+class Solutions(NamedTuple):
+    """Many move sequences in one array: number i is `moves[offsets[i]:offsets[i + 1]]`."""
+
+    moves: Moves
+    offsets: Ints
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    def at(self, index: int) -> Moves:
+        return self.moves[self.offsets[index] : self.offsets[index + 1]]
+
+
+def pack_solutions(sequences: Sequence[Moves]) -> Solutions:
+    offsets = np.cumsum([0, *map(len, sequences)], dtype=np.int64)
+    return Solutions(np.concatenate([np.empty(0, Move), *sequences]), offsets)

@@ -1,0 +1,88 @@
+"""Trimming: cancelling opposite neighbours, and counting where the waste was."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.board import Ints
+from slidebench.puzzle.compiled import inlined, kernel, unsigned
+from slidebench.puzzle.moves import Moves, Solutions, opposite, pack_solutions
+
+
+class Trimmed(NamedTuple):
+    """Trimmed solutions, and the moves saved in each (two for every pair)."""
+
+    solutions: Solutions
+    saved_by_kind: Ints  # [solution, the pair's first move]
+    saved_within: Ints  # [solution, phase]: both moves of the pair were in this phase
+    saved_at_seam: Ints  # [solution, phase]: the pair's first move was in an earlier phase
+
+
+@inlined
+def _cancel_pairs(moves: Moves, stack: Moves, bottom: int, top: int, kinds: Ints) -> tuple[int, int]:
+    """Push `moves` on `stack[bottom:top]`, where each cancels an opposite that it lands on.
+
+    Return the new top, and the lowest that it has been.
+    """
+    lowest = top
+    for move in moves:
+        if top > bottom and stack[unsigned(top - 1)] == opposite(move):
+            top -= 1
+            lowest = min(lowest, top)
+            kinds[unsigned(opposite(move))] += 2
+        else:
+            stack[unsigned(top)] = move
+            top += 1
+    return top, lowest
+
+
+@kernel
+def _trim_all(moves: Moves, phase_lengths: Ints, trimmed: Trimmed) -> None:
+    stack, offsets = trimmed.solutions
+    start = top = 0
+    for index in range(len(phase_lengths)):
+        bottom, kinds = top, trimmed.saved_by_kind[index]
+        for phase, length in enumerate(phase_lengths[index]):
+            before = top
+            top, lowest = _cancel_pairs(moves[start : start + length], stack, bottom, top, kinds)
+            at_seam = 2 * (before - lowest)
+            trimmed.saved_at_seam[index, phase] = at_seam
+            trimmed.saved_within[index, phase] = before + length - top - at_seam
+            start += length
+        offsets[index + 1] = top
+
+
+def trim_solutions(raw: Solutions, phase_lengths: Ints | None = None) -> Trimmed:
+    """Trim in one pass. Each row of `phase_lengths` must sum to its solution's length."""
+    if phase_lengths is None:
+        phase_lengths = raw.lengths.reshape(-1, 1)
+    stack, offsets = np.empty_like(raw.moves), np.zeros_like(raw.offsets)
+    trimmed = Trimmed(
+        Solutions(stack, offsets),
+        np.zeros((len(phase_lengths), 4), np.int64),
+        np.empty_like(phase_lengths),
+        np.empty_like(phase_lengths),
+    )
+    _trim_all(raw.moves, phase_lengths, trimmed)
+    return trimmed._replace(solutions=Solutions(stack[: offsets[-1]], offsets))
+
+
+def trim_pairs(moves: Moves) -> Moves:
+    return trim_solutions(pack_solutions([moves])).solutions.moves
+
+
+@kernel
+def _count_stretches(moves: Moves, offsets: Ints, counts: Ints) -> None:
+    for index in range(len(counts)):
+        start, end = offsets[index], offsets[index + 1]
+        count = int(end > start)
+        for at in range(start + 1, end):
+            count += moves[unsigned(at)] != moves[unsigned(at - 1)]
+        counts[index] = count
+
+
+def multi_tile_lengths(solutions: Solutions) -> Ints:
+    """Lengths when a stretch of equal moves, one push of several tiles, counts once."""
+    counts = np.empty(len(solutions.offsets) - 1, np.int64)
+    _count_stretches(*solutions, counts)
+    return counts

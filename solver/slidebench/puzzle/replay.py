@@ -1,0 +1,71 @@
+"""Playing moves on boards: the check behind every answer."""
+
+import numpy as np
+
+from slidebench.errors import InputError
+from slidebench.puzzle.board import Board, Boards, Flags, Ints, blank_cell, copy_board
+from slidebench.puzzle.compiled import kernel, unsigned
+from slidebench.puzzle.moves import LETTERS, Moves, Solutions, column_step, row_step
+from slidebench.puzzle.shape import Shape
+
+
+@kernel
+def play_moves(board: Board, height: int, width: int, moves: Moves) -> int:
+    """Play in place, stopping before a move off the board; return how many were played."""
+    blank = blank_cell(board)
+    row, column = blank // width, blank % width
+    played = 0
+    for move in moves:
+        row += row_step(move)
+        column += column_step(move)
+        if unsigned(row) >= unsigned(height) or unsigned(column) >= unsigned(width):
+            break
+        cell = row * width + column
+        board[unsigned(blank)] = board[unsigned(cell)]
+        blank = cell
+        played += 1
+    board[blank] = 0
+    return played
+
+
+def off_board_message(moves: Moves, played: int) -> str:
+    edge = ("top", "left", "right", "bottom")[moves[played]]
+    return f"move {played + 1} ({LETTERS[moves[played]]}) takes the blank off the {edge} edge"
+
+
+def after_moves(board: Board, shape: Shape, moves: Moves) -> Board:
+    """The board that legal `moves` lead to."""
+    reached = board.copy()
+    played = play_moves(reached, *shape, moves)
+    if played < len(moves):
+        raise InputError(
+            f"{off_board_message(moves, played)}; letters name the way the blank moves"
+        )
+    return reached
+
+
+@kernel
+def _mark_solved(
+    boards: Boards,
+    goal: Board,
+    width: int,
+    moves: Moves,
+    offsets: Ints,
+    scratch: Board,
+    marks: Flags,
+) -> None:
+    height = len(goal) // width
+    for index in range(len(boards)):
+        copy_board(boards[index], scratch)
+        solution = moves[offsets[index] : offsets[index + 1]]
+        solved = play_moves(scratch, height, width, solution) == len(solution)
+        for cell in range(len(goal)):
+            solved &= scratch[cell] == goal[cell]
+        marks[index] = solved
+
+
+def solves(boards: Boards, shape: Shape, solutions: Solutions, goal: Board) -> Flags:
+    """Which solutions stay on the board and end at `goal`."""
+    marks = np.empty(len(boards), np.bool_)
+    _mark_solved(boards, goal, shape.width, *solutions, np.empty_like(goal), marks)
+    return marks

@@ -1,0 +1,41 @@
+"""The height and width of a board."""
+
+import operator
+import re
+from typing import NamedTuple
+
+from slidebench.errors import InputError, quoted
+
+SHORTEST_SIDE, LONGEST_SIDE = 2, 256
+
+
+class Shape(NamedTuple):
+    height: int
+    width: int
+
+    @property
+    def cells(self) -> int:
+        return self.height * self.width
+
+    def __str__(self) -> str:
+        return f"{self.height}x{self.width}"
+
+
+ShapeLike = str | tuple[int, int]
+
+
+def as_shape(size: ShapeLike) -> Shape:
+    """Check `"3x4"` or `(3, 4)`."""
+    try:
+        if isinstance(size, str):
+            height, width = map(int, re.split("[xX\N{MULTIPLICATION SIGN}]", size))
+        else:
+            height, width = map(operator.index, size)
+    except (TypeError, ValueError):
+        raise InputError(f"size {quoted(size)} is not HEIGHTxWIDTH: write it like 4x4") from None
+    if not (min(height, width) >= SHORTEST_SIDE and max(height, width) <= LONGEST_SIDE):
+        raise InputError(
+            f"size {height}x{width} is out of range: "
+            f"give each side from {SHORTEST_SIDE} to {LONGEST_SIDE}"
+        )
+    return Shape(height, width)

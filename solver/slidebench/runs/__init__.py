@@ -1,0 +1,1 @@
+"""Describing, measuring and storing runs."""

@@ -1,0 +1,1 @@
+"""Sets of boards: generated, or read from files."""

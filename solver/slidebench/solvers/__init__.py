@@ -1,0 +1,1 @@
+"""The solver contract and everything that fulfils it."""

@@ -1,0 +1,1 @@
+"""IDA*, its heuristics and their tables."""

@@ -1,0 +1,1 @@
+"""Solvers that users bring, each run in a child process."""
