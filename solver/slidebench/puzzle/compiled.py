@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from slidebench.files import cache_folder
 
@@ -73,8 +73,12 @@ def allocating_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small helper of kernels. LLVM inlines it, which compiles far faster than numba."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """Mark a helper of kernels. LLVM inlines it, which compiles far faster than numba's inlining.
+
+    Called from Python it stays plain Python.
+    """
+    helper = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
+    return cast(Function, helper(function))
 
 
 def compile_time(function: Callable[[str], int]) -> Callable[[str], int]:

@@ -19,7 +19,9 @@ class Trimmed(NamedTuple):
 
 
 @inlined
-def _cancel_pairs(moves: Moves, stack: Moves, bottom: int, top: int, kinds: Ints) -> tuple[int, int]:
+def _cancel_pairs(
+    moves: Moves, stack: Moves, bottom: int, top: int, kinds: Ints
+) -> tuple[int, int]:
     """Push `moves` on `stack[bottom:top]`, where each cancels an opposite that it lands on.
 
     Return the new top, and the lowest that it has been.

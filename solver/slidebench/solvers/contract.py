@@ -120,5 +120,3 @@ def answer_of(batch: BatchAnswer) -> Answer:
     """The answer in a batch of one board."""
     moves = batch.solutions.at(0)
     return Answer(Status.SOLVED, moves, lower_bound=len(moves) if batch.optimal else 0)
-
-

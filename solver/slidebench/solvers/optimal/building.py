@@ -62,7 +62,7 @@ def _settle(work: _Work, level: _Level, block: int, start: int, end: int, depth:
     return count
 
 
-@kernel
+@inlined
 def _expand_block(
     space: Space,
     work: _Work,
@@ -118,6 +118,12 @@ def _expand_sets(
     return occupied, settled
 
 
+@kernel
+def _seed(space: Space, level: _Level, words: int, members: int, home: int) -> None:
+    goal = first_word(space, 0, 1, members, home)  # its tiles are in order: rank 0
+    level.entries[goal], level.has_entries[goal // words] = 1, True
+
+
 def fill_table(shape: Shape, members: int, home: int, table: Words) -> Iterator[tuple[int, int]]:
     """Fill the zeroed table of the pattern whose goal cells are the set `members`.
 
@@ -130,8 +136,7 @@ def fill_table(shape: Shape, members: int, home: int, table: Words) -> Iterator[
     level, following = (
         _Level(np.zeros(size, np.int64), np.zeros(size // words, np.bool_)) for _ in range(2)
     )
-    goal = first_word(space, 0, 1, members, home)
-    level.entries[goal], level.has_entries[goal // words] = 1, True
+    _seed(space, level, words, members, home)
     depth = 0
     while level.has_entries.any():
         occupied = (1 << tiles) - 1

@@ -18,7 +18,7 @@ from slidebench.solvers.optimal.patterns import MOST_CELLS, MOST_TILES, table_wo
 EXACT_CELLS = MOST_TILES + 1
 BUILT_ON_DEMAND = 100_000_000  # bytes; a larger table waits for `tables build`
 LARGEST_TABLE = 450_000_000
-_LARGEST_OWN_TABLE = 4_000_000_000
+_LARGEST_OWN_TABLE = 2_000_000_000  # words are numbered in 28 bits
 _MOST_TILES_IN_A_PART = 8
 
 # Goal cells, for a goal with the blank in cell 0 (after Korf and Felner, 2002). Any other
@@ -109,7 +109,9 @@ def _buildable(partition: Partition) -> Partition:
 def _of_sizes(goal: Goal, sizes: list[int]) -> Partition:
     shape, home, _ = views_of(goal)
     ends = np.cumsum(sizes).tolist()
-    in_order = [tuple(range(end - size + 1, end + 1)) for size, end in zip(sizes, ends, strict=True)]
+    in_order = [
+        tuple(range(end - size + 1, end + 1)) for size, end in zip(sizes, ends, strict=True)
+    ]
     groups = _COMPACT.get((shape, "-".join(map(str, sizes))), in_order)
     members = (sum(1 << (0 if cell == home else cell) for cell in group) for group in groups)
     return Partition(shape, home, tuple(members))
@@ -137,7 +139,9 @@ def named_partition(goal: Goal, name: str) -> Partition:
 def own_groups(text: str) -> list[list[int]]:
     """Read `1-2-3/4-5`: the user's tiles, with a slash between patterns."""
     if not re.fullmatch(r"\d{1,2}([-+. /]\d{1,2})*", text, re.ASCII):
-        raise InputError(f"partition {quoted(text)} is not groups of tiles: write it like 1-2-3/4-5")
+        raise InputError(
+            f"partition {quoted(text)} is not groups of tiles: write it like 1-2-3/4-5"
+        )
     return [[int(tile) for tile in re.findall(r"\d+", group)] for group in text.split("/")]
 
 

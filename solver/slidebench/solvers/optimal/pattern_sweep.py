@@ -13,22 +13,35 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slidebench.puzzle.board import Board, Ints, blank_cell
-from slidebench.puzzle.compiled import inlined, kernel, prefetch, signed, unsigned
+from slidebench.puzzle.compiled import (
+    inlined,
+    kernel,
+    lowest_bit,
+    popcount,
+    prefetch,
+    signed,
+    unsigned,
+)
 from slidebench.puzzle.moves import Move, Moves
 from slidebench.solvers.optimal.databases import Database, look_through
 from slidebench.solvers.optimal.deepening import EXHAUSTED, FOUND, PAUSED
 from slidebench.solvers.optimal.patterns import (
     DISTANCE_SHIFT,
+    Indices,
     distance_change,
     measured_state,
     slide,
 )
 from slidebench.solvers.optimal.pruning import Automaton
 
-import os
-_BATCH = int(os.environ.get("BATCH", 32))  # more hide more latency, but overshoot farther in the last sweep
+# Child 4p + m is parent p after move m, so one word of bits tells which children are alive.
+# Larger batches hide no more latency, and overshoot farther in the last sweep.
+_BATCH = 16
 _KEPT_MOVES = 31
 _DEEPEST = 4096  # beyond any weighted solution of a board with a database
+
+# An edge packs the automaton's next state, the blank's cell, and a bit for each open move.
+_BLANK_SHIFT, _STATE_SHIFT = 4, 9
 
 _CURSOR = np.dtype([("top", np.int64), ("known", np.int64)])
 
@@ -38,9 +51,8 @@ def _node_type(views: int, patterns: int) -> np.dtype[Any]:
     fields = [
         ("states", np.int64, (views, patterns)),
         ("path", np.int64),  # the moves after the prefix, two bits each from the low end
-        ("machine", np.int32),  # the automaton's state
-        ("depth", np.int16),
-        ("blank", np.int16),
+        ("edge", np.int32),
+        ("depth", np.int32),
         ("estimate", np.int32, (views,)),
     ]
     return np.dtype(fields, align=True)
@@ -53,22 +65,19 @@ def _child_type(views: int) -> np.dtype[Any]:
         ("bit", np.int64),
         ("pattern", np.int32, (views,)),
         ("estimate", np.int32, (views,)),
-        ("parent", np.int32),
-        ("machine", np.int32),
-        ("move", np.int32),
-        ("blank", np.int32),
+        ("edge", np.int32),
     ]
     return np.dtype(fields, align=True)
 
 
 class PatternWork(NamedTuple):
     database: Database
-    automaton: Automaton
+    starts: Indices  # [blank]: the edge into a root
+    edges: Indices  # [state, move], flattened
     root: Any  # one node
     stack: Any  # sorted by depth, so it holds at most one batch's children for each depth
     parents: Any
     children: Any
-    alive: Ints  # the children that no view has cut off yet
     moves: Moves  # the known prefix; after FOUND, the solution
     cursor: Any  # one _CURSOR
     scratch: Board
@@ -77,14 +86,17 @@ class PatternWork(NamedTuple):
 def new_work(database: Database, automaton: Automaton) -> PatternWork:
     views, cells = database.view_cells.shape
     node = _node_type(views, len(database.members))
+    open_moves = (automaton.following.reshape(-1, 4) >= 0) @ (1 << np.arange(4))
+    states = np.arange(len(open_moves)) << _STATE_SHIFT
+    edge_into = (states | automaton.blank << _BLANK_SHIFT | open_moves).astype(np.int32)
     return PatternWork(
         database,
-        automaton,
+        edge_into[:cells],
+        edge_into[automaton.following],
         np.zeros(1, node),
         np.empty(4 * _BATCH * _DEEPEST, node),
         np.empty(_BATCH, node),
-        np.empty(4 * _BATCH + 1, _child_type(views)),
-        np.empty(4 * _BATCH + 1, np.int64),
+        np.empty(4 * _BATCH, _child_type(views)),
         np.empty(_DEEPEST, Move),
         np.zeros(1, _CURSOR),
         np.empty(cells, np.uint16),
@@ -94,7 +106,7 @@ def new_work(database: Database, automaton: Automaton) -> PatternWork:
 @kernel
 def place(work: PatternWork, board: Board) -> int:
     database, root, best = work.database, work.root[0], 0
-    root.machine = root.blank = blank_cell(board)
+    root.edge = work.starts[blank_cell(board)]
     for view in range(root.states.shape[0]):
         blank, estimate = look_through(database, view, board, work.scratch), 0
         for pattern in range(root.states.shape[1]):
@@ -115,8 +127,8 @@ def place(work: PatternWork, board: Board) -> int:
 
 @inlined
 def _start_look_up(database: Database, view: int, parent: Any, child: Any) -> None:
-    source = signed(database.view_cells[view, unsigned(child.blank)])
-    target = signed(database.view_cells[view, unsigned(parent.blank)])
+    source = signed(database.view_cells[view, unsigned(child.edge >> _BLANK_SHIFT & 31)])
+    target = signed(database.view_cells[view, unsigned(parent.edge >> _BLANK_SHIFT & 31)])
     pattern, patterns = 0, parent.states.shape[1]
     for other in range(1, patterns):
         pattern += other * (parent.states[view, other] >> source & 1)
@@ -135,12 +147,19 @@ def _finish_look_up(database: Database, view: int, parent: Any, child: Any) -> i
 
 
 @inlined
-def _become(node: Any, child: Any) -> None:
+def _edge(work: PatternWork, parent: Any, move: int) -> int:
+    return signed(work.edges[unsigned(4 * (parent.edge >> _STATE_SHIFT) + move)])
+
+
+@inlined
+def _write_node(node: Any, parent: Any, child: Any) -> None:
     for view in range(node.states.shape[0]):
-        node.states[view, unsigned(child.pattern[view])] = child.state[view]
+        for pattern in range(node.states.shape[1]):
+            changed = -int(pattern == child.pattern[view])
+            state = parent.states[view, pattern]
+            node.states[view, pattern] = state ^ (state ^ child.state[view]) & changed
         node.estimate[view] = child.estimate[view]
-    node.machine, node.blank = child.machine, child.blank
-    node.depth += 1
+    node.edge, node.depth = child.edge, parent.depth + 1
 
 
 @kernel
@@ -149,62 +168,64 @@ def begin(work: PatternWork, known: int) -> None:
     work.stack[0] = work.root[0]
     node, child = work.stack[0], work.children[0]
     for move in work.moves[:known]:
-        child.machine = work.automaton.following[4 * node.machine + move]
-        child.blank = work.automaton.blank[child.machine]
+        child.edge = _edge(work, node, move)
         for view in range(node.states.shape[0]):
             _start_look_up(work.database, view, node, child)
             _finish_look_up(work.database, view, node, child)
-        _become(node, child)
+        _write_node(node, node, child)
     work.cursor[0].top, work.cursor[0].known = 1, known
 
 
 @inlined
-def _generate(work: PatternWork, bottom: int, top: int) -> int:
-    """Move nodes from the stack to `parents`, and list their children."""
-    count = 0
-    for parent in range(top - bottom):
-        work.parents[unsigned(parent)] = work.stack[unsigned(bottom + parent)]
-        row = 4 * work.stack[unsigned(bottom + parent)].machine
-        for move in range(4):
-            machine = work.automaton.following[unsigned(row + move)]
-            child = work.children[unsigned(count)]
-            child.parent, child.move, child.machine = parent, move, machine
-            count += machine >= 0
-    return count
+def _pop_parents(work: PatternWork) -> int:
+    """Move the top nodes to `parents`, and return the bits of their children."""
+    cursor, alive = work.cursor[0], 0
+    count = min(cursor.top, _BATCH)
+    cursor.top = bottom = cursor.top - count
+    for parent in range(count):
+        node = work.stack[unsigned(bottom + parent)]
+        work.parents[unsigned(parent)] = node
+        alive |= (node.edge & 15) << 4 * parent
+    return alive
 
 
 @inlined
-def _survivors(work: PatternWork, view: int, count: int, allowed: Ints) -> int:
-    for slot in range(count):
-        child = work.children[unsigned(work.alive[slot] if view else slot)]
+def _take_child(alive: int) -> tuple[int, int]:
+    """The number of the first child, and the bits of the others."""
+    return lowest_bit(alive), signed(unsigned(alive) & unsigned(alive) - unsigned(1))
+
+
+@inlined
+def _survivors(work: PatternWork, view: int, alive: int, allowed: Ints) -> int:
+    rest = alive
+    while rest:
+        number, rest = _take_child(rest)
+        parent, child = work.parents[unsigned(number >> 2)], work.children[unsigned(number)]
         if view == 0:
-            child.blank = work.automaton.blank[unsigned(child.machine)]
-        _start_look_up(work.database, view, work.parents[unsigned(child.parent)], child)
-    kept = 0
-    for slot in range(count):
-        number = work.alive[slot] if view else slot
-        child = work.children[unsigned(number)]
-        parent = work.parents[unsigned(child.parent)]
-        work.alive[unsigned(kept)] = number
+            child.edge = _edge(work, parent, number & 3)
+        _start_look_up(work.database, view, parent, child)
+    survivors = 0
+    while alive:
+        number, alive = _take_child(alive)
+        parent, child = work.parents[unsigned(number >> 2)], work.children[unsigned(number)]
         estimate = _finish_look_up(work.database, view, parent, child)
-        kept += estimate <= allowed[unsigned(parent.depth + 1)]
-    return kept
+        survivors |= int(estimate <= allowed[unsigned(parent.depth + 1)]) << number
+    return survivors
 
 
 @inlined
-def _push(work: PatternWork, top: int, count: int) -> int:
-    """Push the survivors; return the place of one that is the goal, or -1."""
-    known = work.cursor[0].known
-    for slot in range(count):
-        child = work.children[unsigned(work.alive[slot])]
-        parent = work.parents[unsigned(child.parent)]
-        work.stack[unsigned(top + slot)] = parent
-        node = work.stack[unsigned(top + slot)]
-        node.path = parent.path | signed(child.move) << 2 * min(parent.depth - known, _KEPT_MOVES)
-        _become(node, child)
+def _push(work: PatternWork, alive: int, top: int, known: int) -> tuple[int, bool]:
+    """Push children; return the new top, and whether the node there is the goal."""
+    while alive:
+        number, alive = _take_child(alive)
+        parent, child = work.parents[unsigned(number >> 2)], work.children[unsigned(number)]
+        node = work.stack[unsigned(top)]
+        _write_node(node, parent, child)
+        node.path = parent.path | (number & 3) << 2 * min(parent.depth - known, _KEPT_MOVES)
         if child.estimate[0] == 0:
-            return top + slot
-    return -1
+            return top, True
+        top += 1
+    return top, False
 
 
 @kernel
@@ -212,16 +233,14 @@ def advance(work: PatternWork, allowed: Ints, budget: int) -> tuple[int, int]:
     """After FOUND, the solution is the first `cursor.known` of `work.moves`."""
     cursor, nodes = work.cursor[0], 0
     while cursor.top and nodes < budget:
-        bottom = max(cursor.top - _BATCH, 0)
-        count = _generate(work, bottom, cursor.top)
-        nodes += count
-        count = _survivors(work, 0, count, allowed)
+        alive = _pop_parents(work)
+        nodes += popcount(alive)
+        alive = _survivors(work, 0, alive, allowed)
         if work.root[0].states.shape[0] > 1:
-            count = _survivors(work, 1, count, allowed)
-        goal = _push(work, bottom, count)
-        cursor.top = bottom + count
-        if goal >= 0:
-            path, length = work.stack[goal].path, work.stack[goal].depth
+            alive = _survivors(work, 1, alive, allowed)
+        cursor.top, found = _push(work, alive, cursor.top, cursor.known)
+        if found:
+            path, length = work.stack[cursor.top].path, work.stack[cursor.top].depth
             known = min(length, cursor.known + _KEPT_MOVES)
             for place in range(known - cursor.known):
                 work.moves[cursor.known + place] = path >> 2 * place & 3

@@ -56,7 +56,10 @@ class Space(NamedTuple):
     low_cells: int  # a set is ranked by two look-ups: one of its low bits, one of the rest
     set_low: Indices
     set_high: Indices  # [high bits, pattern], flattened
-    block_word: Indices  # [pattern, set, blank], flattened: the first word of the block
+    # [pattern, set], flattened, 128 bits each so that many stay in cache: four bits a cell
+    # number its region, and the top 28 give the first word of the set's first block.
+    sets: NDArray[np.uint32]
+    block_words: Ints  # [pattern]
     shifts: Any  # _SHIFT [pattern, i, j], flattened with 16 places a side
     rank_change: Indices
 
@@ -103,21 +106,23 @@ def next_set(cells: int) -> int:
 
 
 @kernel
-def _number_blocks(grid: Grid, tiles: int, block_of: Indices) -> int:
-    """Count the blocks and, unless it is empty, fill `block_of[set * cells + blank]`."""
-    cells = popcount(grid.everywhere)
-    occupied, row, blocks = (1 << tiles) - 1, 0, 0
+def _number_blocks(grid: Grid, tiles: int, word: int, words: int, sets: NDArray[np.uint32]) -> int:
+    """Lay out blocks of `words` from `word` on; return their end. `sets` may be empty."""
+    occupied, row = (1 << tiles) - 1, 0
     while occupied <= grid.everywhere:
-        free = grid.everywhere ^ occupied
+        free, regions = grid.everywhere ^ occupied, 0
         while free:
             region = region_of(lowest_bit(free), occupied, grid)
             free ^= region
-            while region and len(block_of):
-                block_of[row + lowest_bit(region)] = blocks
-                region &= region - 1
-            blocks += 1
-        occupied, row = next_set(occupied), row + cells
-    return blocks
+            while region and len(sets):
+                cell = lowest_bit(region)
+                sets[row + (cell >> 3)] |= regions << 4 * (cell & 7)
+                region ^= 1 << cell
+            regions += 1
+        if len(sets):
+            sets[row + 3] |= word << 4
+        occupied, row, word = next_set(occupied), row + 4, word + regions * words
+    return word
 
 
 def block_words(tiles: int) -> int:
@@ -127,7 +132,7 @@ def block_words(tiles: int) -> int:
 @cache
 def table_words(shape: Shape, tiles: int) -> int:
     """The size of one pattern's table."""
-    return _number_blocks(grid_of(shape), tiles, np.empty(0, np.int32)) * block_words(tiles)
+    return _number_blocks(grid_of(shape), tiles, 0, block_words(tiles), np.empty(0, np.uint32))
 
 
 def _place_among_equals(bits: int) -> Ints:
@@ -172,28 +177,32 @@ def _shift_tables(sizes: Sequence[int], width: int) -> tuple[Any, Indices]:
 @lru_cache(maxsize=8)
 def space_of(shape: Shape, sizes: tuple[int, ...]) -> Space:
     grid, low_cells = grid_of(shape), shape.cells // 2
-    set_high, block_word, rows, words = [], [], 0, 0
+    sets: list[NDArray[np.uint32]] = []
+    set_high, word = [], 0
     for tiles in sizes:
-        block_of = np.zeros(math.comb(shape.cells, tiles) * shape.cells, np.int32)
-        blocks = _number_blocks(grid, tiles, block_of)
-        set_high.append(rows + shape.cells * _sets_before(shape.cells - low_cells, low_cells, tiles))
-        block_word.append(words + block_of * block_words(tiles))
-        rows, words = rows + len(block_of), words + blocks * block_words(tiles)
+        before = _sets_before(shape.cells - low_cells, low_cells, tiles)
+        set_high.append(sum(map(len, sets)) + 4 * before)
+        sets.append(np.zeros(4 * math.comb(shape.cells, tiles), np.uint32))
+        word = _number_blocks(grid, tiles, word, block_words(tiles), sets[-1])
     return Space(
         grid,
         low_cells,
-        (shape.cells * _place_among_equals(low_cells)).astype(np.int32),
+        (4 * _place_among_equals(low_cells)).astype(np.int32),
         np.stack(set_high, axis=1).astype(np.int32).ravel(),
-        np.concatenate(block_word),
+        np.concatenate(sets),
+        np.array([block_words(tiles) for tiles in sizes]),
         *_shift_tables(sizes, shape.width),
     )
 
 
 @inlined
 def first_word(space: Space, pattern: int, patterns: int, occupied: int, blank: int) -> int:
-    high = space.set_high[unsigned((occupied >> space.low_cells) * patterns + pattern)]
-    low = space.set_low[unsigned(occupied & (1 << space.low_cells) - 1)]
-    return signed(space.block_word[unsigned(high + low + blank)])
+    """Where the block of this set and blank starts."""
+    row = space.set_high[unsigned((occupied >> space.low_cells) * patterns + pattern)]
+    row += space.set_low[unsigned(occupied & (1 << space.low_cells) - 1)]
+    region = signed(space.sets[unsigned(row + (blank >> 3))]) >> 4 * (blank & 7) & 15
+    first = signed(space.sets[unsigned(row + 3)]) >> 4
+    return first + region * signed(space.block_words[unsigned(pattern)])
 
 
 @inlined

@@ -16,8 +16,7 @@ from slidebench.puzzle.shape import Shape
 from slidebench.solvers.optimal.patterns import Indices
 from slidebench.solvers.optimal.store import Recipe, load_table
 
-import os
-_STRINGS = int(os.environ.get("STRINGS", 600_000))  # more find longer duplicates, but the automaton outgrows the CPU's cache
+_STRINGS = 600_000  # more find longer duplicates, but the automaton outgrows the CPU's cache
 
 
 class Automaton(NamedTuple):
@@ -82,7 +81,11 @@ def _grow(trie: _Trie, height: int, width: int) -> None:
                 trie.leads_to_duplicate[string] = True
                 continue
             effects.add(effect)
-            trie.child[string, move], trie.parent[count], trie.suffix[count] = count, string, shorter
+            trie.child[string, move], trie.parent[count], trie.suffix[count] = (
+                count,
+                string,
+                shorter,
+            )
             trie.blank[count], trie.effect[count] = cell, effect
             count += 1
         extended += 1

@@ -74,7 +74,9 @@ class Puzzle:
     def set_number(self, row: int, col: int, value: int) -> None:
         """Put a tile in a cell. It may stand twice for a while, as in the middle of a swap."""
         if value not in range(self._shape.cells):
-            raise InputError(f"tile {quoted(value)} is out of range: use 0 to {len(self._tiles) - 1}")
+            raise InputError(
+                f"tile {quoted(value)} is out of range: use 0 to {len(self._tiles) - 1}"
+            )
         self._tiles[self._cell(row, col)] = value
 
     def clone(self) -> "Puzzle":

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-
 from slidebench.puzzle.board import Boards, Ints
 from slidebench.puzzle.compiled import kernel
 from slidebench.puzzle.goals import Goal
@@ -49,9 +48,7 @@ def last_2x2(tape: Tape) -> None:
 
 
 @kernel
-def _solve_all(
-    tape: Tape, boards: Boards, home: int, one_routine: bool, phase_ends: Ints
-) -> None:
+def _solve_all(tape: Tape, boards: Boards, home: int, one_routine: bool, phase_ends: Ints) -> None:
     height = len(tape.board) // tape.width
     for index in range(len(boards)):
         load(tape, boards[index])

@@ -77,4 +77,4 @@ def repeat(tape: Tape, packed: int, times: int) -> None:
 
 @inlined
 def play(tape: Tape, packed: int) -> None:
-    repeat(tape, packed, signed(1))
+    repeat(tape, packed, 1)

@@ -1,0 +1,77 @@
+"""What a set of boards is, whether generated on demand or read from a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.board import Boards, Ints
+from slidebench.puzzle.goals import Goal
+
+NOT_STATED = -1
+_CELLS_AT_ONCE = 1 << 20
+
+
+class Batch(NamedTuple):
+    """Boards of one shape and goal, as the user sees them. They are valid, maybe unsolvable."""
+
+    goal: Goal
+    numbers: Ints  # each board's index in its set, increasing
+    boards: Boards
+    names: Sequence[str | None] | None = None
+    stated_optimal: Ints | None = None  # a file's claim, or NOT_STATED
+    moves: Sequence[str] | None = None  # a file's solutions, as it wrote them
+
+    def part(self, start: int, stop: int) -> "Batch":
+        """The boards whose numbers are from `start` up to `stop`."""
+        rows = slice(*np.searchsorted(self.numbers, [start, stop]))
+        columns: list[Any] = [None if column is None else column[rows] for column in self[1:]]
+        return Batch(self.goal, *columns)
+
+
+class BoardSet(ABC):
+    """Boards in a fixed order, as `scramble` and `read_boards` return them.
+
+    Indexing and iterating give 2-D numpy arrays.
+    """
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def _counts(self) -> Mapping[Goal, int]:
+        """How many boards there are of each shape and goal, in order of first appearance."""
+
+    @abstractmethod
+    def _describe(self) -> dict[str, Any]:
+        """JSON that is equal for equal sets, with `kind`: uniform, all, walk, depth or file."""
+
+    @abstractmethod
+    def _batches(self, start: int, stop: int) -> list[Batch]:
+        """Boards `start` up to `stop`, in one batch for each goal among them."""
+
+    def _stream(self) -> Iterator[list[Batch]]:
+        """All boards, in pieces of bounded size."""
+        step = max(1, _CELLS_AT_ONCE // max(goal.shape.cells for goal in self._counts))
+        for start in range(0, len(self), step):
+            yield self._batches(start, min(start + step, len(self)))
+
+    def __getitem__(self, index: int) -> Ints:
+        number = range(len(self))[index]
+        (batch,) = self._batches(number, number + 1)
+        return batch.boards.reshape(batch.goal.shape).astype(np.int64)
+
+    def __iter__(self) -> Iterator[Ints]:
+        for batches in self._stream():
+            grids = {
+                number: board.reshape(batch.goal.shape).astype(np.int64)
+                for batch in batches
+                for number, board in zip(batch.numbers.tolist(), batch.boards, strict=True)
+            }
+            yield from (grids[number] for number in sorted(grids))
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(dict.fromkeys(str(goal.shape) for goal in self._counts))
+        return f"<BoardSet of {len(self):,} boards: {self._describe()['kind']}, {sizes}>"

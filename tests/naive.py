@@ -1,0 +1,194 @@
+"""Slow, obvious twins of the package's ideas, in plain Python. Boards are tuples of tiles."""
+
+import random
+from functools import cache
+from itertools import combinations
+
+STEPS = {"u": (-1, 0), "l": (0, -1), "r": (0, 1), "d": (1, 0)}
+
+
+def play(board, width, moves):
+    """The board after `moves`, or None if one leaves the board."""
+    board = list(board)
+    row, column = divmod(board.index(0), width)
+    for move in moves:
+        new_row, new_column = row + STEPS[move][0], column + STEPS[move][1]
+        if not (0 <= new_row < len(board) // width and 0 <= new_column < width):
+            return None
+        board[row * width + column] = board[new_row * width + new_column]
+        row, column = new_row, new_column
+        board[row * width + column] = 0
+    return tuple(board)
+
+
+@cache
+def distances(goal, width):
+    """Breadth-first search: every solvable board, with its optimal length."""
+    found, queue = {goal: 0}, [goal]
+    for board in queue:
+        for move in STEPS:
+            after = play(board, width, move)
+            if after and after not in found:
+                found[after] = found[board] + 1
+                queue.append(after)
+    return found
+
+
+def solvable(board, goal, width):
+    def parity(tiles):
+        inversions = sum(a > b for a, b in combinations([tile for tile in tiles if tile], 2))
+        return (inversions + (width - 1) * (tiles.index(0) // width)) % 2
+
+    return parity(board) == parity(goal)
+
+
+def random_board(goal, width, seed):
+    shuffler, board = random.Random(seed), list(goal)
+    while True:
+        shuffler.shuffle(board)
+        if solvable(board, goal, width):
+            return tuple(board)
+
+
+def trim(moves):
+    before = None
+    while moves != before:
+        before = moves
+        for pair in ("ud", "du", "lr", "rl"):
+            moves = moves.replace(pair, "")
+    return moves
+
+
+def manhattan(board, goal, width):
+    places = [(divmod(board.index(t), width), divmod(goal.index(t), width)) for t in board if t]
+    return sum(abs(y - row) + abs(x - column) for (y, x), (row, column) in places)
+
+
+def linear_conflict(board, goal, width):
+    lines = [slice(start, start + width) for start in range(0, len(board), width)]
+    lines += [slice(start, None, width) for start in range(width)]
+    total = manhattan(board, goal, width)
+    for line in lines:
+        order = [goal[line].index(tile) for tile in board[line] if tile and tile in goal[line]]
+        subsets = (part for size in range(len(order) + 1) for part in combinations(order, size))
+        total += 2 * (len(order) - max(len(part) for part in subsets if list(part) == sorted(part)))
+    return total
+
+
+class PhaseSolver:
+    """The three-phase method on a list, blank-first, from its tables of moves."""
+
+    TUCK = "ruldrdlurdluurddlur"
+
+    def __init__(self, board, width, unified=False):
+        self.board, self.width, self.unified, self.moves = list(board), width, unified, ""
+
+    def where(self, tile):
+        return divmod(self.board.index(tile), self.width)
+
+    def play(self, moves):
+        blank = self.board.index(0)
+        steps = {"u": -self.width, "l": -1, "r": 1, "d": self.width}
+        for move in moves:
+            cell = blank + steps[move]
+            self.board[blank], self.board[cell] = self.board[cell], 0
+            blank = cell
+        self.moves += moves
+
+    def offsets(self, row, column, tile):
+        y, x = self.where(tile)
+        return y, x, row - y, abs(column - x)
+
+    def bring(self, tile):
+        row, column = self.where(0)
+        y, x, v, h = self.offsets(row, column, tile)
+        if h == 0:
+            self.play("u" * v + "ld" + "druld" * (v - 1))
+        elif x < column:
+            self.play("u" * v + "l" * h + ("urrdl" if y else "drrul") * (h - 1) + "druld" * v)
+        else:
+            self.play("u" * v + "r" * (h - 1) + ("rulld" if y else "rdllu") * h + "druld" * v)
+
+    def interior(self, row, column):
+        if self.unified:
+            return self.bring(row * self.width + column)
+        y, x, v, h = self.offsets(row, column, row * self.width + column)
+        a, b, k = ("", "", v) if y else ("druld", "dlurd", v - 1)
+        down = "lddru" * (k - 1) + "ld"
+        if h == 0:
+            return self.play("u" * v + "lddru" * (v - 1) + "ld")
+        if v == 0:
+            return self.play("l" * h + "urrdl" * (h - 1))
+        if x < column:
+            return self.play("u" * v + "l" * h + a + "urrdl" * (h - 1) + "dru" + down)
+        c = "ullddru" if k == 1 else "dlu"
+        return self.play("u" * v + "r" * h + b + "ulldr" * (h - 1) + c + down)
+
+    def column0(self, row):
+        tile = row * self.width
+        if self.unified:
+            self.play("ur")
+            if self.board[tile] != tile:
+                self.bring(tile)
+                self.play(self.TUCK)
+            return self.play("r" * (self.width - 2))
+        y, _, v, h = self.offsets(row, 0, tile)
+        end = "r" * (self.width - 1)
+        if (v, h) == (1, 0):
+            return self.play("u" + end)
+        if h == 0:
+            return self.play("rul" + "u" * (v - 1) + "rddlu" * (v - 2) + "rddlu" + end)
+        if (v, h) == (1, 1):
+            if self.width == 2:
+                return self.play("u" + self.TUCK)
+            self.play("uurrdlld")
+            h = 2
+        f = "ulldr" if y else "dllur"
+        g = "dlu" + "rddlu" * (v - 2) + "rd" if v > 1 else ""
+        return self.play("rul" + "u" * (v - 1) + "r" * h + f * (h - 1) + g + "dlu" + end)
+
+    def row1(self, column):
+        if self.unified:
+            self.bring(self.width + column)
+            return self.play("ur")
+        y, _, _, h = self.offsets(1, column, self.width + column)
+        if h == 0:
+            return self.play("u")
+        if y == 1:
+            return self.play("l" * h + "urrdl" * (h - 1) + "ur")
+        return self.play("u" + "l" * h + "drrul" * (h - 1) + "dru")
+
+    def row0(self, column):
+        if self.unified:
+            self.play("ld")
+            if self.board[column] != column:
+                self.bring(column)
+                self.play("urdlurrdluldrruld")
+            return None
+        y, _, _, h = self.offsets(0, column, column)
+        if y == 0:
+            return self.play("ld" if h == 1 else "dlu" + "l" * (h - 1) + "drrul" * (h - 1) + "d")
+        if h == 1:
+            self.play("lldrur")
+            h = 2
+        return self.play("d" + "l" * h + "urrdl" * (h - 2) + "urdruld")
+
+    def solve(self):
+        """The raw moves; `self.ends` gets the length after each phase."""
+        height, (row, column) = len(self.board) // self.width, self.where(0)
+        self.play("r" * (self.width - 1 - column) + "d" * (height - 1 - row))
+        self.ends = [len(self.moves)]
+        for row in range(height - 1, 1, -1):
+            for column in range(self.width - 1, 0, -1):
+                self.interior(row, column)
+            self.column0(row)
+        self.ends.append(len(self.moves))
+        for column in range(self.width - 1, 1, -1):
+            self.row1(column)
+            self.row0(column)
+        self.ends.append(len(self.moves))
+        self.play("ul")
+        while self.board[1] != 1:
+            self.play("rdlu")
+        self.ends.append(len(self.moves))
+        return self.moves
