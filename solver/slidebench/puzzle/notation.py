@@ -1,0 +1,296 @@
+"""Moves as people write them: letters, words and counts for the blank or the tile, or tile numbers.
+
+A notation's first word says what is named. The rest only chooses how moves are written: letters,
+counts and words are all read whichever was chosen, since they cannot be mistaken for each other.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from slidebench.errors import InputError, quoted, unknown
+from slidebench.puzzle.board import Board, Ints, Tile, blank_cell
+from slidebench.puzzle.compiled import kernel, unsigned
+from slidebench.puzzle.moves import (
+    DOWN,
+    LETTERS,
+    Move,
+    Moves,
+    column_step,
+    neighbour,
+    row_step,
+    to_letters,
+)
+from slidebench.puzzle.replay import after_moves
+from slidebench.puzzle.shape import LONGEST_SIDE, Shape
+
+NOTATIONS = (
+    "blank",
+    "blank-counts",
+    "blank-words",
+    "tile",
+    "tile-counts",
+    "tile-words",
+    "numbers",
+)
+MOST_MOVES = 200_000_000  # twice the phase method's worst on the largest board
+LARGEST_COUNT = LONGEST_SIDE - 1
+
+MovesLike = str | Iterable[str | int]
+
+_WORDS = ("up", "left", "right", "down")  # in the order of LETTERS
+_NOT_A_MOVE = 4
+_ZERO, _NINE = b"09"
+_SEPARATORS = b"\t\n\v\f\r,;[](){}'\""
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_FAULT = re.compile(
+    rb"[^ulrd0-9 ]"
+    rb"|(?<![ulrd0-9])[0-9]"  # a count without a letter
+    rb"|(?<=[ulrd])(?:0|[0-9]{4}|[3-9][0-9]{2}|2[6-9][0-9]|25[6-9])"  # not 1 to LARGEST_COUNT
+)
+
+
+def _code_table(letters: str) -> bytes:
+    return bytes(letters.find(chr(byte).lower()[0]) % (_NOT_A_MOVE + 1) for byte in range(256))
+
+
+_CODES = {
+    notation: _code_table(LETTERS if notation.startswith("blank") else LETTERS[::-1])
+    for notation in NOTATIONS
+    if notation != "numbers"
+}
+
+
+class StuckTileError(InputError):
+    """A well-written tile number that cannot be played. `length` counts all the moves given."""
+
+    def __init__(self, message: str, fault: str = "", length: int = 0) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.length = length
+
+
+def check_notation(name: str) -> str:
+    if name not in NOTATIONS:
+        raise unknown("notation", name, NOTATIONS)
+    return name
+
+
+def read_moves(
+    text: MovesLike,
+    notation: str = "blank",
+    board: Board | None = None,
+    shape: Shape | None = None,
+    place: str = "moves",
+) -> Moves:
+    """Codes of the moves in `text`. Tile numbers need the `board` that they start from."""
+    if isinstance(text, str) and len(text) <= MOST_MOVES and notation in _CODES:
+        codes = bytearray(text, "ascii", "replace").translate(_CODES[notation])
+        if _NOT_A_MOVE not in codes:
+            return np.frombuffer(codes, Move)
+    text = moves_text(text, place)
+    notation = notation_of(text, notation)
+    plain = text.encode("ascii", "replace").lower().translate(_TO_SPACES)
+    if text.count("'") % 2:  # as in R', which would be taken for R
+        raise InputError(f"{place}: a quote (') is not closed; write each move as l, r, u or d")
+    if notation == "numbers":
+        return _moves_of_tiles(_tile_numbers(plain, text, place), board, shape, place)
+    return _moves_of_letters(plain, text, _CODES[notation], place)
+
+
+def notation_of(text: str, chosen: str) -> str:
+    """The `chosen` notation, unless `text` has numbers and no letters: only one allows that."""
+    check_notation(chosen)
+    return "numbers" if not re.search("[A-Za-z]", text) and re.search("[0-9]", text) else chosen
+
+
+def moves_text(moves: MovesLike, place: str = "moves") -> str:
+    """Moves as one string, with look-alikes such as no-break spaces made plain."""
+    if isinstance(moves, bytes | bytearray):
+        moves = moves.decode(errors="replace")
+    elif not isinstance(moves, str):
+        try:
+            moves = " ".join(map(str, moves))
+        except (TypeError, ValueError, RecursionError):
+            raise InputError(
+                f"{place}: a {type(moves).__name__} holds no moves; "
+                "give text, or a list of words or tile numbers"
+            ) from None
+    if len(moves) > 3 * MOST_MOVES:
+        raise _too_long(place)
+    return moves if moves.isascii() else unicodedata.normalize("NFKC", moves).lstrip("\ufeff")
+
+
+def _too_long(place: str) -> InputError:
+    return InputError(f"{place}: more than {MOST_MOVES:,} moves; give them in parts")
+
+
+def _moves_of_letters(plain: bytes, text: str, table: bytes, place: str) -> Moves:
+    letters = plain
+    for word in _WORDS:  # a word holds no move letter but its first, so these cannot interfere
+        letters = letters.replace(word.encode(), word[0].encode())
+    if not letters.translate(None, b"ulrd "):
+        moves = np.frombuffer(bytearray(letters).translate(table, b" "), Move)
+        if len(moves) > MOST_MOVES:
+            raise _too_long(place)
+        return moves
+    if fault := _FAULT.search(letters):
+        raise _letter_error(plain, text, letters[: fault.start()], place)
+    characters, codes = np.frombuffer(letters, np.uint8), np.frombuffer(table, Move)
+    length = _expand_counts(characters, codes, np.empty(0, Move))
+    if length > MOST_MOVES:
+        raise _too_long(place)
+    moves = np.empty(length, Move)
+    _expand_counts(characters, codes, moves)
+    return moves
+
+
+def _letter_error(plain: bytes, text: str, before: bytes, place: str) -> InputError:
+    """Explain the fault that follows `before`, which is the good start with its words cut short."""
+    at = len(before)
+    for word in re.finditer("|".join(_WORDS).encode(), plain):
+        if word.start() >= at:
+            break
+        at += len(word[0]) - 1
+    number = sum(before.count(letter) for letter in LETTERS.encode())
+    if not plain[at : at + 1].isdigit():
+        return InputError(
+            f"{place}: move {number + 1}, {quoted(text[at])}, is not a move; "
+            "use l, r, u and d, or left, right, up and down"
+        )
+    count = quoted(re.split(r"\D", text[at : at + 50])[0], 20)
+    if not before[-1:].isalpha():
+        return InputError(
+            f"{place}: the number {count} follows no letter; put a count right after its "
+            "letter, as in R2, or give tile numbers alone"
+        )
+    return InputError(
+        f"{place}: move {number} has the count {count}, which fits no board; "
+        f"give a count from 1 to {LARGEST_COUNT}"
+    )
+
+
+@kernel
+def _expand_counts(text: Moves, codes: Moves, moves: Moves) -> int:
+    """Write as many of the moves as there is room for, and return how many there are."""
+    length = at = 0
+    while at < len(text):
+        code, count = codes[text[at]], 0
+        at += 1
+        while at < len(text) and _ZERO <= text[at] <= _NINE:
+            count = 10 * count + text[at] - _ZERO
+            at += 1
+        if code != _NOT_A_MOVE:
+            count = max(count, 1)
+            for slot in range(length, min(length + count, len(moves))):
+                moves[unsigned(slot)] = code
+            length += count
+    return length
+
+
+def _tile_numbers(plain: bytes, text: str, place: str) -> Ints:
+    if fault := re.search(rb"[^0-9 ]|[0-9]{10}", plain):
+        start = plain.rfind(b" ", 0, fault.start()) + 1
+        word = text[start : start + len(plain[start : start + 50].split()[0])]
+        raise InputError(
+            f"{place}: {quoted(word)} is not a tile's number; give whole numbers, "
+            "or letters with the notation blank or tile"
+        )
+    if plain.isspace() or not plain:
+        return np.empty(0, np.int64)
+    return np.fromstring(plain, np.int64, sep=" ")
+
+
+def _start(board: Board | None, shape: Shape | None, place: str) -> tuple[Board, Shape]:
+    if board is None or shape is None:
+        raise InputError(f"{place}: tile numbers need the board that they move on; pass --board")
+    return board.copy(), shape
+
+
+def _moves_of_tiles(tiles: Ints, board: Board | None, shape: Shape | None, place: str) -> Moves:
+    board, shape = _start(board, shape, place)
+    if len(tiles) > MOST_MOVES:
+        raise _too_long(place)
+    moves = np.empty(len(tiles), Move)
+    played = _slide_tiles(board, *shape, tiles, moves)
+    if played < len(tiles):
+        tile = tiles[played]
+        where = "next to the blank" if 0 < tile < shape.cells else "on the board"
+        fault = f"move {played + 1} (tile {tile}) is not {where}"
+        raise StuckTileError(f"{place}: {fault}; check the board and the moves", fault, len(tiles))
+    return moves
+
+
+@kernel
+def _slide_tiles(board: Board, height: int, width: int, tiles: Ints, moves: Moves) -> int:
+    """Play in place, stopping before a tile that is not next to the blank."""
+    blank = blank_cell(board)
+    for played in range(len(tiles)):
+        before = blank
+        for move in range(4):
+            cell = neighbour(before, move, height, width)
+            if cell >= 0 and board[cell] == tiles[played]:
+                moves[played], blank = move, cell
+        if blank == before:
+            return played
+        board[before], board[blank] = board[blank], 0
+    return len(tiles)
+
+
+@kernel
+def _note_tiles(board: Board, width: int, moves: Moves, tiles: Board) -> None:
+    blank = blank_cell(board)
+    for played, move in enumerate(moves):
+        cell = blank + row_step(move) * width + column_step(move)
+        tiles[played] = board[blank] = board[cell]
+        blank = cell
+
+
+def write_moves(
+    moves: Moves, notation: str = "blank", board: Board | None = None, shape: Shape | None = None
+) -> str:
+    """The blank's moves in lower case, the tile's in upper case, or the tiles moved on `board`."""
+    mover, _, form = check_notation(notation).partition("-")
+    if mover == "numbers":
+        board, shape = _start(board, shape, "moves")
+        after_moves(board, shape, moves)
+        tiles = np.empty(len(moves), Tile)
+        _note_tiles(board, shape.width, moves, tiles)
+        return _spelled(tiles, [f"{tile} " for tile in range(shape.cells)])
+    if mover == "tile":
+        moves = DOWN - moves
+    if form == "words":
+        text = _spelled(moves, [f"{word} " for word in _WORDS])
+    else:
+        text = _with_counts(moves) if form == "counts" else to_letters(moves)
+    return text.upper() if mover == "tile" else text
+
+
+def _spelled(indices: Board | Moves, spellings: list[str]) -> str:
+    padded = np.array(spellings, np.bytes_)[indices]
+    return padded.tobytes().translate(None, b"\0").decode().rstrip()
+
+
+@kernel
+def _mark_stretches(moves: Moves, stretches: Board) -> int:
+    """Number each stretch `4 * (count - 1) + move`, splitting those too long to be read back."""
+    found = 0
+    for move in moves:
+        last = stretches[found - 1] if found else 4 * LARGEST_COUNT
+        if last % 4 == move and last // 4 + 1 < LARGEST_COUNT:
+            stretches[found - 1] += 4
+        else:
+            stretches[found] = move
+            found += 1
+    return found
+
+
+def _with_counts(moves: Moves) -> str:
+    stretches = np.empty(len(moves), Tile)
+    found = _mark_stretches(moves, stretches)
+    counts = ["", *range(2, LARGEST_COUNT + 1)]
+    return _spelled(
+        stretches[:found], [f"{letter}{count}" for count in counts for letter in LETTERS]
+    )

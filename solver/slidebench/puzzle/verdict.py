@@ -1,0 +1,139 @@
+"""Whether moves solve a board and, if not, why: in one line, on the user's own board."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.board import Board, format_board
+from slidebench.puzzle.goals import GOAL_NAMES, Goal, goals_that_fit, named_goal
+from slidebench.puzzle.moves import DOWN, Moves
+from slidebench.puzzle.notation import (
+    MovesLike,
+    StuckTileError,
+    moves_text,
+    notation_of,
+    read_moves,
+    write_moves,
+)
+from slidebench.puzzle.replay import play_moves
+
+_MOST_CELLS_SHOWN = 64
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer of `verify`. It is true when the moves solve the board."""
+
+    solved: bool
+    length: int  # single-tile moves given, whether or not all could be played
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.solved
+
+
+class _Remedy(NamedTuple):
+    """A reading under which failed moves succeed. An empty field needs no change."""
+
+    mover: str
+    goal: str
+
+    def __str__(self) -> str:
+        reading = f" if they named the way the {self.mover} moves" if self.mover else ""
+        outcome = f"reach the {self.goal} goal" if self.goal else "solve it"
+        return f"the moves {'would ' * bool(self.mover)}{outcome}{reading}"
+
+    @property
+    def options(self) -> str:
+        pairs = (("notation", self.mover), ("goal", self.goal))
+        return " ".join(f"--{option} {value}" for option, value in pairs if value)
+
+
+def verify_moves(board: Board, goal: Goal, text: MovesLike, notation: str = "blank") -> Verdict:
+    """Replay `text` on `board`. Text that is not moves at all raises InputError."""
+    text = moves_text(text)
+    notation = notation_of(text, notation)
+    try:
+        moves = read_moves(text, notation, board, goal.shape)
+    except StuckTileError as error:
+        return Verdict(False, error.length, f"not solved: {error.fault}")
+    reached, played = _replay(board, goal, moves)
+    if played == len(moves) and np.array_equal(reached, goal.tiles):
+        return Verdict(True, played, f"solved in {_counted(played)}, to {_title(goal)}")
+    message = f"not solved: {_fault(board, goal, moves, notation)}"
+    if remedy := _remedy(board, goal, moves, notation):
+        message += f"; {remedy}: pass {remedy.options}"
+    elif not goal.reachable_from(board[None])[0]:
+        message += f"; {unsolvable_reason(board, goal)}"
+    return Verdict(False, len(moves), message)
+
+
+def failure_reason(board: Board, goal: Goal, moves: Moves, notation: str = "blank") -> str:
+    """Why `moves`, which were written in `notation`, do not take `board` to `goal`."""
+    fault, remedy = _fault(board, goal, moves, notation), _remedy(board, goal, moves, notation)
+    return f"{fault}; {remedy}" if remedy else fault
+
+
+def unsolvable_reason(board: Board, goal: Goal) -> str:
+    """What to say of a board that cannot reach `goal`."""
+    reason = f"the board is unsolvable to {_title(goal)}"
+    if fitting := goals_that_fit(board[None], goal.shape):
+        return f"{reason}, but solvable to {' and '.join(fitting)}: pass --goal {fitting[0]}"
+    return f"{reason} and to every usual goal: look for two swapped tiles"
+
+
+def _replay(board: Board, goal: Goal, moves: Moves) -> tuple[Board, int]:
+    reached = board.copy()
+    return reached, play_moves(reached, *goal.shape, moves)
+
+
+def _fault(board: Board, goal: Goal, moves: Moves, notation: str) -> str:
+    reached, played = _replay(board, goal, moves)
+    if played < len(moves):
+        edge = ("top", "left", "right", "bottom")[moves[played]]
+        letter = write_moves(moves[played : played + 1], _mover(notation) or "blank")
+        return f"move {played + 1} ({letter}) takes the blank off the {edge} edge"
+    start = f"after {_counted(played)} the board is"
+    if goal.shape.cells <= _MOST_CELLS_SHOWN:
+        return f"{start} {format_board(reached, goal.shape)}, not {_title(goal)}"
+    wrong = np.flatnonzero(reached != goal.tiles)
+    row, column = divmod(int(wrong[0]), goal.shape.width)
+    return (
+        f"{start} not {_title(goal)}: {len(wrong):,} cells differ, first row {row + 1}, column "
+        f"{column + 1}, with {reached[wrong[0]]} for {goal.tiles[wrong[0]]}"
+    )
+
+
+def _remedy(board: Board, goal: Goal, moves: Moves, notation: str) -> _Remedy | None:
+    readings = {"": moves}
+    if mover := _mover(notation):
+        readings["tile" if mover == "blank" else "blank"] = DOWN - moves
+    remedies = []
+    for other, reading in readings.items():
+        reached, played = _replay(board, goal, reading)
+        if played < len(moves):
+            continue
+        if other and np.array_equal(reached, goal.tiles):
+            return _Remedy(other, "")
+        remedies += [
+            _Remedy(other, name)
+            for name in GOAL_NAMES
+            if name != goal.name and np.array_equal(reached, named_goal(name, goal.shape).tiles)
+        ]
+    return remedies[0] if remedies else None
+
+
+def _mover(notation: str) -> str:
+    """Whose way the letters name, or nothing for tile numbers."""
+    return "" if notation == "numbers" else notation.partition("-")[0]
+
+
+def _title(goal: Goal) -> str:
+    if goal.name in GOAL_NAMES:
+        return f"the {goal.name} goal"
+    return f"the goal {goal.name}" if goal.shape.cells <= _MOST_CELLS_SHOWN else "the given goal"
+
+
+def _counted(moves: int) -> str:
+    return "1 move" if moves == 1 else f"{moves:,} moves"
