@@ -26,16 +26,16 @@ TABLE_FREE = ("manhattan", "linear-conflict", "walking-distance")
 _MANHATTAN, _LINEAR_CONFLICT, _WALKING, _ASKED = range(4)
 _NEEDS_ESTIMATE = 3  # an outcome, like FOUND
 
-_FRAME = np.dtype(
+FRAME = np.dtype(
     [
         (field, np.int64)
         for field in ("machine", "blank", "tried", "manhattan", "estimate", "by_rows", "by_columns")
     ]
 )
-_CURSOR = np.dtype([("depth", np.int64), ("floor", np.int64)])
+CURSOR = np.dtype([("depth", np.int64), ("floor", np.int64)])
 
 
-class _Rules(NamedTuple):
+class Rules(NamedTuple):
     kind: int
     width: int
     row_of: Ints
@@ -46,8 +46,26 @@ class _Rules(NamedTuple):
     automaton: Automaton
 
 
+def new_rules(goal: Goal, heuristic: str | Callable[[Board], float], automaton: Automaton) -> Rules:
+    height, width = goal.shape
+    kind = TABLE_FREE.index(heuristic) if isinstance(heuristic, str) else _ASKED
+    rows = columns = line_walk(2, 2, 0)  # unread, but kernels need the type
+    if kind == _WALKING:
+        rows = line_walk(height, width, goal.home // width)
+        columns = line_walk(width, height, goal.home % width)
+    return Rules(
+        kind,
+        width,
+        *np.divmod(np.arange(goal.shape.cells), width),
+        targets_of(goal.inner_tiles, goal.shape),
+        rows,
+        columns,
+        automaton,
+    )
+
+
 @inlined
-def _conflicts(rules: _Rules, board: Board, tile: int, vertical: bool) -> int:
+def _conflicts(rules: Rules, board: Board, tile: int, vertical: bool) -> int:
     """Those in the one line where a move of `tile` can change them."""
     if vertical:
         return row_conflicts(board, rules.width, rules.targets.row[tile], rules.targets)
@@ -55,7 +73,7 @@ def _conflicts(rules: _Rules, board: Board, tile: int, vertical: bool) -> int:
 
 
 @inlined
-def _descend(rules: _Rules, board: Board, parent: Any, child: Any, move: int, machine: int) -> None:
+def _descend(rules: Rules, board: Board, parent: Any, child: Any, move: int, machine: int) -> None:
     source, target = signed(rules.automaton.blank[unsigned(machine)]), parent.blank
     tile, vertical = board[unsigned(source)], move in (UP, DOWN)
     line_of = rules.row_of if vertical else rules.column_of
@@ -83,7 +101,7 @@ def _descend(rules: _Rules, board: Board, parent: Any, child: Any, move: int, ma
 
 
 @kernel
-def _follow(rules: _Rules, board: Board, frames: Any, prefix: Moves) -> None:
+def _follow(rules: Rules, board: Board, frames: Any, prefix: Moves) -> None:
     for depth, move in enumerate(prefix):
         frames[depth].tried = move + 1
         machine = rules.automaton.following[4 * frames[depth].machine + move]
@@ -91,8 +109,8 @@ def _follow(rules: _Rules, board: Board, frames: Any, prefix: Moves) -> None:
 
 
 @kernel
-def _advance(
-    rules: _Rules, board: Board, frames: Any, cursor: Any, allowed: Ints, budget: int
+def advance(
+    rules: Rules, board: Board, frames: Any, cursor: Any, allowed: Ints, budget: int
 ) -> tuple[int, int]:
     depth, nodes, outcome = cursor[0].depth, 0, PAUSED
     while outcome == PAUSED and nodes < budget:
@@ -126,24 +144,11 @@ class PlainSweep:
         self, goal: Goal, heuristic: str | Callable[[Board], float], automaton: Automaton
     ) -> None:
         self.automaton = automaton
-        self._shape = height, width = goal.shape
+        self._shape = goal.shape
         self._ask = None if isinstance(heuristic, str) else heuristic
-        kind = TABLE_FREE.index(heuristic) if isinstance(heuristic, str) else _ASKED
-        rows = columns = line_walk(2, 2, 0)  # unread, but kernels need the type
-        if kind == _WALKING:
-            rows = line_walk(height, width, goal.home // width)
-            columns = line_walk(width, height, goal.home % width)
-        self._rules = _Rules(
-            kind,
-            width,
-            *np.divmod(np.arange(goal.shape.cells), width),
-            targets_of(goal.inner_tiles, goal.shape),
-            rows,
-            columns,
-            automaton,
-        )
-        self._root = np.zeros(1, _FRAME)
-        self._cursor = np.zeros(1, _CURSOR)
+        self._rules = new_rules(goal, heuristic, automaton)
+        self._root = np.zeros(1, FRAME)
+        self._cursor = np.zeros(1, CURSOR)
 
     def place(self, board: Board) -> int:
         rules, root = self._rules, self._root
@@ -167,14 +172,14 @@ class PlainSweep:
 
     def begin(self, prefix: Moves, allowed: Ints) -> None:
         self._board, self._allowed = self._start.copy(), allowed
-        self._frames = np.zeros(len(allowed) + len(prefix), _FRAME)
+        self._frames = np.zeros(len(allowed) + len(prefix), FRAME)
         self._frames[0] = self._root[0]
         _follow(self._rules, self._board, self._frames, prefix)
         self._cursor[0] = len(prefix), len(prefix)
 
     def advance(self, nodes: int) -> tuple[int, int]:
         state = self._rules, self._board, self._frames, self._cursor, self._allowed
-        outcome, generated = _advance(*state, nodes)
+        outcome, generated = advance(*state, nodes)
         if outcome == _NEEDS_ESTIMATE and self._ask:
             self._frames["estimate"][self._cursor["depth"][0]] = _whole(self._ask(self._board))
             return PAUSED, generated

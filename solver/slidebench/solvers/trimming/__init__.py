@@ -1,0 +1,1 @@
+"""The trim levels beyond pairs, for any solver's moves."""

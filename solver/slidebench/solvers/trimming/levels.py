@@ -1,0 +1,92 @@
+"""The trim levels by name. Each includes those before it."""
+
+from collections.abc import Callable
+from numbers import Integral
+
+from slidebench.errors import InputError, quoted, unknown
+from slidebench.puzzle.board import Boards
+from slidebench.puzzle.moves import Moves, Solutions, pack_solutions
+from slidebench.puzzle.pairs import trim_pairs
+from slidebench.puzzle.shape import LONGEST_SIDE, SHORTEST_SIDE, Shape
+from slidebench.solvers.trimming.loops import cut_loops, trim_loops
+from slidebench.solvers.trimming.span import span
+from slidebench.solvers.trimming.window import DEFAULT_WINDOW, WindowTrimmer, trim_window
+
+LEVELS = ("pairs", "loops", "window")
+SHORTEST_WINDOW, LONGEST_WINDOW = 2, 256
+
+
+def check_level(level: str, window: int = DEFAULT_WINDOW) -> None:
+    if level not in LEVELS:
+        raise unknown("trim level", level, LEVELS)
+    if not isinstance(window, Integral) or not SHORTEST_WINDOW <= window <= LONGEST_WINDOW:
+        raise InputError(
+            f"window {quoted(window)} is out of range: "
+            f"give a whole number of moves from {SHORTEST_WINDOW} to {LONGEST_WINDOW}"
+        )
+
+
+def prepare_trimming(shape: Shape, level: str) -> None:
+    """Build the tables that `level` needs for `shape`, unless they are in the cache."""
+    if level == "window":
+        WindowTrimmer(shape, DEFAULT_WINDOW)
+
+
+def _trim_on(moves: Moves, level: str, shape: Shape, blank: int, window: int) -> Moves:
+    if level == "loops":
+        return trim_loops(moves, shape, blank)
+    return trim_window(moves, shape, blank, int(window))
+
+
+def trim_moves(
+    moves: Moves,
+    level: str,
+    shape: Shape | None = None,
+    blank: int | None = None,
+    window: int = DEFAULT_WINDOW,
+) -> Moves:
+    """Apply the levels up to `level` to moves that are legal from the cell `blank`.
+
+    With no board, the blank keeps to the rectangle that it spans once pairs are cancelled, so
+    the result is legal wherever `moves` are.
+    """
+    check_level(level, window)
+    if level == "pairs":
+        return trim_pairs(moves)
+    if shape is not None and blank is not None:
+        return _trim_on(moves, level, shape, blank, window)
+    moves, searched = trim_pairs(moves), None
+    # Trimming can shrink the rectangle, and a smaller one may be searched more thoroughly.
+    while (grid := span(moves)) != searched and min(grid[:2]) >= SHORTEST_SIDE:
+        height, width, start = searched = grid
+        if max(height, width) > LONGEST_SIDE:
+            raise InputError(
+                f"the moves span {height}x{width} cells and no board has a side over "
+                f"{LONGEST_SIDE}: check them, or trim at level pairs"
+            )
+        moves = _trim_on(moves, level, Shape(height, width), start, window)
+    return moves
+
+
+def trim_deeper(
+    boards: Boards,
+    shape: Shape,
+    trimmed: Solutions,
+    level: str,
+    window: int = DEFAULT_WINDOW,
+    check_in: Callable[[], object] = lambda: None,
+) -> dict[str, Solutions]:
+    """The levels past pairs, up to `level`, for legal solutions whose pairs are cancelled."""
+    if level == "pairs":
+        return {}
+    blanks = boards.argmin(axis=1)
+    deeper = {"loops": cut_loops(trimmed, shape, blanks)}
+    if level == "window":
+        trimmer = WindowTrimmer(shape, int(window))
+        deeper["window"] = pack_solutions(
+            [
+                trimmer.trim(deeper["loops"].at(index), blank, check_in)
+                for index, blank in enumerate(blanks.tolist())
+            ]
+        )
+    return deeper

@@ -1,0 +1,137 @@
+"""The level `loops`: cutting every stretch that returns to an earlier position.
+
+The moves kept so far form a stack, and a hash table holds the position before each. A hash only
+proposes a loop; the stretch is played before it is cut. That costs as much as the cut removes,
+so the time is linear unless hashes collide, and the result is the same even if they all do.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.board import Board, Ints, Tile
+from slidebench.puzzle.compiled import inlined, kernel, scatter, unsigned
+from slidebench.puzzle.moves import Moves, Solutions, column_step, pack_solutions, row_step
+from slidebench.puzzle.pairs import trim_pairs
+from slidebench.puzzle.shape import Shape
+
+_POSITION = np.dtype([("hash", np.int64), ("older", np.int64)])
+
+
+class _Work(NamedTuple):
+    """Tiles are named after the cell that they start in, and so is the blank."""
+
+    steps: Ints  # [move]: what it adds to the blank's cell
+    board: Board
+    trial: Board  # every tile in its own cell, except during a trial
+    positions: Any  # _POSITION [moves kept + 1]; row 0 ends the chains
+    newest: Ints  # [low bits of a hash]: the head of a chain through `positions`
+
+
+@inlined
+def _slide(board: Board, blank: int, cell: int) -> int:
+    """Swap the blank with the tile in `cell`, and return that tile."""
+    tile = board[unsigned(cell)]
+    board[unsigned(cell)], board[unsigned(blank)] = board[unsigned(blank)], tile
+    return int(tile)
+
+
+@inlined
+def _reset(board: Board, steps: Ints, stretch: Moves, end: int) -> bool:
+    """Put back the tiles on the way of a stretch to cell `end`; return whether all were there."""
+    unmoved, cell = board[end] == end, end
+    board[end] = end
+    for move in stretch[::-1]:
+        cell -= steps[move]
+        unmoved &= board[unsigned(cell)] == cell
+        board[unsigned(cell)] = cell
+    return bool(unmoved)
+
+
+@kernel
+def _is_loop(work: _Work, stretch: Moves, end: int) -> bool:
+    blank = end
+    for move in stretch[::-1]:
+        _slide(work.trial, blank, blank - work.steps[move])
+        blank -= work.steps[move]
+    return _reset(work.trial, work.steps, stretch, end)
+
+
+@inlined
+def _forget(work: _Work, top: int, bottom: int) -> None:
+    """Unchain the positions above `bottom`. Newest first, each is the head of its chain."""
+    for row in range(top, bottom, -1):
+        position = work.positions[unsigned(row)]
+        work.newest[unsigned(position.hash & len(work.newest) - 1)] = position.older
+
+
+@inlined
+def _cut_loops(work: _Work, moves: Moves, blank: int, kept: Moves, hash_mask: int) -> int:
+    """Write the moves that stay to `kept`, and return their count."""
+    positions = work.positions
+    positions[1].hash, positions[1].older, work.newest[0] = 0, 0, 1
+    count = code = 0
+    for move in moves:
+        cell = blank + work.steps[move]
+        tile = _slide(work.board, blank, cell) << 16
+        code ^= (scatter(tile | cell) ^ scatter(tile | blank)) & hash_mask
+        kept[unsigned(count)], count, blank = move, count + 1, cell
+        chain = unsigned(code & len(work.newest) - 1)
+        row = work.newest[chain]
+        while row and not (
+            positions[unsigned(row)].hash == code and _is_loop(work, kept[row - 1 : count], blank)
+        ):
+            row = positions[unsigned(row)].older
+        if row:
+            _forget(work, count, row)
+            count = row - 1
+        else:
+            position = positions[unsigned(count + 1)]
+            position.hash, position.older = code, work.newest[chain]
+            work.newest[chain] = count + 1
+    _forget(work, count + 1, 0)
+    _reset(work.board, work.steps, kept[:count], blank)
+    return count
+
+
+@kernel
+def _cut_all(work: _Work, given: Solutions, blanks: Ints, cut: Solutions, hash_mask: int) -> None:
+    for index, blank in enumerate(blanks):
+        moves, start = (
+            given.moves[given.offsets[index] : given.offsets[index + 1]],
+            cut.offsets[index],
+        )
+        cut.offsets[index + 1] = start + _cut_loops(
+            work, moves, blank, cut.moves[start:], hash_mask
+        )
+
+
+def cell_steps(shape: Shape) -> Ints:
+    """What each move adds to the blank's cell."""
+    return np.array([row_step(move) * shape.width + column_step(move) for move in range(4)])
+
+
+def cut_loops(trimmed: Solutions, shape: Shape, blanks: Ints, hash_mask: int = -1) -> Solutions:
+    """The level for solutions without pairs, each legal from its cell in `blanks`.
+
+    Tests weaken the hash with `hash_mask`.
+    """
+    longest = int(trimmed.lengths.max(initial=0))
+    work = _Work(
+        cell_steps(shape),
+        np.arange(shape.cells).astype(Tile),
+        np.arange(shape.cells).astype(Tile),
+        np.empty(longest + 2, _POSITION),
+        np.zeros(1 << max(12, longest.bit_length()), np.int64),
+    )
+    moves, offsets = cut = Solutions(np.empty_like(trimmed.moves), np.zeros_like(trimmed.offsets))
+    _cut_all(work, trimmed, blanks, cut, hash_mask)
+    return Solutions(moves[: offsets[-1]], offsets)
+
+
+def trim_loops(moves: Moves, shape: Shape, blank: int) -> Moves:
+    """The level for moves that are legal from the cell `blank`.
+
+    Pairs go first: cutting a loop that the next moves undo would leave those moves behind.
+    """
+    return cut_loops(pack_solutions([trim_pairs(moves)]), shape, np.array([blank])).moves

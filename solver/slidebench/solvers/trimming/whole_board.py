@@ -1,0 +1,144 @@
+"""Shortening stretches on a small board: IDA* over all of it, with pattern databases.
+
+The position before a stretch is taken as the goal, so each cell that the blank may be in needs a
+table; mirror images share one. The tables are small and fixed by the shape alone.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.board import Board, Boards, Ints, Tile, copy_board
+from slidebench.puzzle.compiled import inlined, kernel, signed
+from slidebench.puzzle.goals import board_goal
+from slidebench.puzzle.replay import play_moves
+from slidebench.puzzle.shape import Shape
+from slidebench.solvers.optimal.databases import Database, open_database
+from slidebench.solvers.optimal.deepening import FOUND, PAUSED, allowance
+from slidebench.solvers.optimal.partitions import named_partition
+from slidebench.solvers.optimal.pattern_sweep import PatternWork, advance, begin, new_work, place
+from slidebench.solvers.optimal.patterns import Words
+from slidebench.solvers.optimal.pruning import no_duplicates
+from slidebench.solvers.trimming.scan import Scan, next_stretch, settle, splice
+
+# With the same counts for every shape and cell, the sweep is compiled once.
+_PATTERNS, _VIEWS = 3, 2
+_NODES_BETWEEN_RETURNS = 2_000_000
+_NODES_TO_PLACE = 200  # about what measuring a root costs
+
+
+class _Homes(NamedTuple):
+    """The parts of a Database for each cell that the goal's blank may be in."""
+
+    tables: Words  # [table, word]
+    table: Ints
+    members: Ints
+    view_cells: Board
+    goal: Boards  # the tiles in order, but for one swap; so it is also `Database.goal_cell`
+
+
+class _Work(NamedTuple):
+    homes: _Homes
+    sweep: PatternWork
+    height: int
+    width: int
+    board: Board
+    countdown: Ints  # ends with every allowance up to the window's
+    bound: Ints  # one number: that of the sweep under way, or 0
+
+
+def _partition_name(shape: Shape) -> str:
+    if shape == (4, 4):
+        return "6-6-3"
+    return "-".join(str((shape.cells - 1 + part) // _PATTERNS) for part in range(_PATTERNS)[::-1])
+
+
+def _database(shape: Shape, home: int) -> Database:
+    cells = np.arange(shape.cells, dtype=Tile)
+    tiles = cells.copy()
+    tiles[[0, home]] = home, 0
+    goal = board_goal(tiles, shape)
+    database = open_database(goal, named_partition(goal, _partition_name(shape)))
+    inner_cell = np.argsort(goal.inner_label)[goal.inward(cells)]
+    views = np.resize(database.view_cells[:, inner_cell], (_VIEWS, shape.cells))
+    return database._replace(view_cells=views, goal_cell=tiles)
+
+
+@lru_cache(maxsize=8)
+def _databases(shape: Shape) -> tuple[Database, _Homes]:
+    each = [_database(shape, home) for home in range(shape.cells)]
+    distinct = {id(database.table): database.table for database in each}
+    tables = np.stack(list(distinct.values()))
+    tables.flags.writeable = False  # like a mapped table, so the optimal solver's kernels fit
+    return each[0], _Homes(
+        tables,
+        np.array([list(distinct).index(id(database.table)) for database in each]),
+        np.stack([database.members for database in each]),
+        np.stack([database.view_cells for database in each]),
+        np.stack([database.goal_cell for database in each]),
+    )
+
+
+@inlined
+def _sweep_towards(work: _Work, home: int) -> PatternWork:
+    homes, sweep = work.homes, work.sweep
+    database = Database(
+        sweep.database.space,
+        homes.tables[homes.table[home]],
+        homes.members[home],
+        homes.view_cells[home],
+        homes.goal[home],
+    )
+    return PatternWork(database, *sweep[1:])
+
+
+@kernel
+def _shorten(work: _Work, scan: Scan) -> bool:
+    bound, nodes = work.bound[0], 0
+    work.bound[0] = 0
+    while nodes < _NODES_BETWEEN_RETURNS:
+        start, end = next_stretch(scan)
+        stretch = scan.moves[start:end]
+        if not len(stretch):
+            return True
+        sweep = _sweep_towards(work, scan.cursor[0].blank)
+        if not bound:
+            copy_board(sweep.database.goal_cell, work.board)
+            play_moves(work.board, work.height, work.width, stretch)
+            bound = place(sweep, work.board)
+            nodes += _NODES_TO_PLACE
+            begin(sweep, signed(0))
+        outcome = FOUND
+        if 0 < bound < len(stretch):
+            outcome, generated = advance(
+                sweep, work.countdown[-bound - 2 :], _NODES_BETWEEN_RETURNS - nodes
+            )
+            nodes += generated
+        if bound >= len(stretch):
+            settle(scan)
+            bound = 0
+        elif outcome == FOUND:
+            splice(scan, len(stretch), sweep.moves[:bound])
+            bound = 0
+        elif outcome != PAUSED:
+            bound += 2
+            begin(sweep, signed(0))
+    work.bound[0] = bound
+    return False
+
+
+class WholeBoardSearch:
+    def __init__(self, shape: Shape, window: int) -> None:
+        database, homes = _databases(shape)
+        self._work = _Work(
+            homes,
+            new_work(database, no_duplicates(shape)),
+            *shape,
+            np.empty(shape.cells, Tile),
+            allowance(window, 1),
+            np.zeros(1, np.int64),
+        )
+
+    def shorten(self, scan: Scan) -> bool:
+        return _shorten(self._work, scan)

@@ -1,0 +1,67 @@
+"""The level `window`: replacing stretches by shortest equivalents until none improves."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from slidebench.puzzle.moves import Moves
+from slidebench.puzzle.shape import Shape
+from slidebench.solvers.trimming.loops import cell_steps, trim_loops
+from slidebench.solvers.trimming.scan import Scan, new_scan, passed
+
+DEFAULT_WINDOW = 36
+WHOLE_BOARD_CELLS = 16
+
+
+class _Search(Protocol):
+    def shorten(self, scan: Scan) -> bool:
+        """Go on with the pass for a fraction of a second; return whether it is over."""
+
+
+def _search_for(shape: Shape, window: int) -> _Search:
+    # Imported late, since every run reads DEFAULT_WINDOW and few search.
+    if shape.cells <= WHOLE_BOARD_CELLS:
+        from slidebench.solvers.trimming.whole_board import WholeBoardSearch
+
+        return WholeBoardSearch(shape, window)
+    from slidebench.solvers.trimming.box import BoxSearch
+
+    return BoxSearch(window)
+
+
+class WindowTrimmer:
+    """Trims solutions of one shape in turn, on one thread. Their order changes no result."""
+
+    def __init__(self, shape: Shape, window: int) -> None:
+        self._shape, self._window, self._steps = shape, window, cell_steps(shape)
+        self._search = _search_for(shape, window)
+
+    def _settled(self, moves: Moves, blank: int, check_in: Callable[[], object]) -> Moves:
+        moves, settled = moves.copy(), np.zeros(len(moves), np.bool_)
+        while not settled.all():
+            scan, over = new_scan(moves, settled, self._window, self._steps, blank), False
+            while not over:
+                check_in()
+                over = self._search.shorten(scan)
+            moves, settled = passed(scan)
+        return moves
+
+    def trim(self, moves: Moves, blank: int, check_in: Callable[[], object]) -> Moves:
+        """`moves` have no loops. A splice can make one that is longer than the window."""
+        while True:
+            shorter = self._settled(moves, blank, check_in)
+            moves = trim_loops(shorter, self._shape, blank)
+            if len(moves) == len(shorter):
+                return moves
+
+
+def trim_window(
+    moves: Moves,
+    shape: Shape,
+    blank: int,
+    window: int = DEFAULT_WINDOW,
+    check_in: Callable[[], object] = lambda: None,
+) -> Moves:
+    """The level for moves that are legal from the cell `blank`."""
+    return WindowTrimmer(shape, window).trim(trim_loops(moves, shape, blank), blank, check_in)
