@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import SupportsIndex
 
 
 class SlidebenchError(Exception):
@@ -45,3 +46,12 @@ def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     close = get_close_matches(str(given)[:100], names, n=1)
     guess = f" (did you mean {close[0]}?)" if close else ""
     return InputError(f"unknown {what} {quoted(given)}{guess}: choose from {', '.join(names)}")
+
+
+def whole_number(option: str, value: object, least: int, most: int | None = None) -> int:
+    """An option's value, checked."""
+    number = value.__index__() if isinstance(value, SupportsIndex) else None
+    if number is None or number < least or (most is not None and number > most):
+        limits = f"of {least} or more" if most is None else f"from {least} to {most:,}"
+        raise InputError(f"{option} cannot be {quoted(value)}: give a whole number {limits}")
+    return number

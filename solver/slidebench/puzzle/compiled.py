@@ -85,7 +85,7 @@ def compile_time(function: Callable[[str], int]) -> Callable[[str], int]:
     """Let kernels call `function` on a literal string; it runs once, while compiling."""
 
     def typed(_context: Any, text: Any) -> Any:
-        if not isinstance(text, types.StringLiteral):
+        if not hasattr(text, "literal_value"):
             return None
         value = function(text.literal_value)
         return types.int64(text), lambda context, *_: context.get_constant(types.int64, value)

@@ -59,7 +59,7 @@ class Goal:
     @cached_property
     def _mirror(self) -> Ints:
         cells = np.arange(self.shape.cells).reshape(self.shape)
-        return np.flip(cells, [axis for axis in (0, 1) if self._mirrored[axis]]).flatten()
+        return np.flip(cells, tuple(axis for axis in (0, 1) if self._mirrored[axis])).flatten()
 
     @cached_property
     def home(self) -> int:

@@ -104,6 +104,10 @@ Choices = Mapping[str, str]
 
 
 class Solver(ABC):
+    # The harness warms an engine up on a board one move from the goal, unless the solver
+    # does so itself, as it must if its process can be restarted.
+    warms_itself_up = False
+
     def choose(self, goal: Goal) -> Choices:
         """Whatever this machine decides, such as the table. A run pins it for every worker."""
         return {}
@@ -114,9 +118,3 @@ class Solver(ABC):
 
     def close(self) -> None:  # noqa: B027 - most solvers hold nothing
         """Release processes and files."""
-
-
-def answer_of(batch: BatchAnswer) -> Answer:
-    """The answer in a batch of one board."""
-    moves = batch.solutions.at(0)
-    return Answer(Status.SOLVED, moves, lower_bound=len(moves) if batch.optimal else 0)

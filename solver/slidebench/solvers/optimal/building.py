@@ -124,14 +124,18 @@ def _seed(space: Space, level: _Level, words: int, members: int, home: int) -> N
     level.entries[goal], level.has_entries[goal // words] = 1, True
 
 
-def fill_table(shape: Shape, members: int, home: int, table: Words) -> Iterator[tuple[int, int]]:
+def fill_table(
+    shape: Shape, members: int, home: int, table: Words, seen: Words | None = None
+) -> Iterator[tuple[int, int]]:
     """Fill the zeroed table of the pattern whose goal cells are the set `members`.
 
-    Yields (depth, entries) as it goes; a depth's entries may come in several parts.
+    Yields (depth, entries) as it goes; a depth's entries may come in several parts. `seen`, a
+    zeroed array like the table, gets a bit for each entry yielded so far.
     """
     tiles = members.bit_count()
     space, size, words = space_of(shape, (tiles,)), table_words(shape, tiles), block_words(tiles)
-    work = _Work(table, np.zeros(size, np.int64), words, np.empty(64 * _WORDS_AT_ONCE, np.int32))
+    seen = np.zeros(size, np.int64) if seen is None else seen
+    work = _Work(table, seen, words, np.empty(64 * _WORDS_AT_ONCE, np.int32))
     # What a level keeps from two depths before has been seen, so it needs no clearing.
     level, following = (
         _Level(np.zeros(size, np.int64), np.zeros(size // words, np.bool_)) for _ in range(2)

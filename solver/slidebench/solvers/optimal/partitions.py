@@ -23,7 +23,7 @@ _MOST_TILES_IN_A_PART = 8
 
 # Goal cells, for a goal with the blank in cell 0 (after Korf and Felner, 2002). Any other
 # partition takes the cells in reading order.
-_COMPACT = {
+_COMPACT: dict[tuple[Shape, str], list[tuple[int, ...]]] = {
     (Shape(4, 4), "5-5-5"): [(1, 2, 3, 6, 7), (4, 5, 8, 9, 12), (10, 11, 13, 14, 15)],
     (Shape(4, 4), "6-6-3"): [(3, 6, 7, 10, 11, 15), (1, 2, 4, 5, 8, 9), (12, 13, 14)],
     (Shape(5, 5), "6-6-6-6"): [

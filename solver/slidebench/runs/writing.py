@@ -1,0 +1,103 @@
+"""A run's folder, for writing: one process at a time, and whole files only."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from slidebench.errors import InputError
+from slidebench.feedback import note
+from slidebench.files import TEMPORARY_FILES, atomic_write, make_writable_folder
+from slidebench.puzzle.moves import from_letters, to_letters
+from slidebench.runs.manifest import MANIFEST_FILE, Manifest, differences, read_manifest
+from slidebench.runs.measuring import Outcome
+from slidebench.runs.stored import SHARDS_FOLDER, find_shards, shard_name
+from slidebench.solvers.contract import Answer, Status
+
+
+def existing_run(folder: Path, description: Mapping[str, Any]) -> Manifest | None:
+    """The manifest to resume from, or None if the folder is free. Anything else is refused."""
+    with suppress(OSError):  # a folder that cannot be read is refused when it is written
+        if (folder / MANIFEST_FILE).exists():
+            manifest = read_manifest(folder)
+            if changes := list(differences(manifest.description, dict(description))):
+                raise InputError(
+                    f"{folder} holds a different run ({'; '.join(changes[:4])}): "
+                    "choose another --out, or delete that folder"
+                )
+            return manifest
+        if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+            raise InputError(f"{folder} holds files and is not a run: choose a new or empty --out")
+    return None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    make_writable_folder(folder)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"{folder} is in use by another run: wait for it, or choose another --out"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class ShardWriter:
+    """Stores outcomes in a locked folder.
+
+    Between shards, `.BOARD.unfinished` holds the answers for a board that slow solvers are still
+    taking turns on.
+    """
+
+    def __init__(self, folder: Path, total: int) -> None:
+        self._folder = folder / SHARDS_FOLDER
+        make_writable_folder(self._folder)
+        for leftover in self._folder.glob(TEMPORARY_FILES):
+            leftover.unlink()
+        shards, damaged = find_shards(folder)
+        for path in damaged:
+            note(f"{path} is damaged; doing its boards again")
+            path.unlink()
+        edges = [0, *(edge for shard in shards for edge in (shard.start, shard.stop)), total]
+        gaps = zip(edges[::2], edges[1::2], strict=True)
+        self.missing = [(start, stop) for start, stop in gaps if start < stop]
+
+    def _unfinished(self, board: int) -> Path:
+        return self._folder / f".{board}.unfinished"
+
+    def carried(self, board: int) -> dict[int, Answer]:
+        try:
+            stored = json.loads(self._unfinished(board).read_bytes())
+            return {
+                int(turn): Answer(Status(status), from_letters(moves), *rest)
+                for turn, (status, moves, *rest) in stored.items()
+            }
+        except (OSError, ValueError, TypeError, AttributeError):
+            return {}
+
+    def store(self, start: int, outcome: Outcome) -> None:
+        if outcome.stop > start:
+            name = shard_name(start, outcome.stop, outcome.parquet)
+            with atomic_write(self._folder / name) as file:
+                file.write(outcome.parquet)
+            self._unfinished(start).unlink(missing_ok=True)
+        if outcome.carried:
+            answers = {
+                turn: [answer.status, to_letters(answer.moves), *answer[2:]]
+                for turn, answer in outcome.carried.items()
+            }
+            with atomic_write(self._unfinished(outcome.stop)) as file:
+                file.write(json.dumps(answers).encode())
+
+    def tidy(self) -> None:
+        """Once every board is done."""
+        for leftover in self._folder.glob(".*.unfinished"):
+            leftover.unlink()
