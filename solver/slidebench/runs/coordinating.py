@@ -70,11 +70,6 @@ def _prepare_here(plan: Plan, boards: BoardSet) -> None:
             prepare_trimming(goal.shape, plan.settings.trim)
 
 
-def _example_boards(total: int) -> list[int]:
-    """Spread over the set, so that they are typical even of one in sorted order."""
-    return sorted({total // 6, total // 2, 5 * total // 6})
-
-
 def _most_boards(plan: Plan, boards: BoardSet) -> int:
     """In one shard. A board's solution has about cells * (height + width) moves."""
     moves = max(goal.shape.cells * sum(goal.shape) for goal in boards._counts)
@@ -114,6 +109,14 @@ def _hand_out(plan: Plan, boards: BoardSet, writer: ShardWriter, executor: Execu
                 may_hang = False
 
 
+def _record_environments(folder: Path, manifest: Manifest, executor: Executor) -> Manifest:
+    for environment in executor.environments():
+        if environment not in manifest.environments:
+            manifest = replace(manifest, environments=[*manifest.environments, environment])
+            write_manifest(folder, manifest)
+    return manifest
+
+
 def carry_out(
     boards: BoardSet,
     specs: Sequence[SolverSpec],
@@ -138,11 +141,11 @@ def carry_out(
             state = f"{left:,} boards are left" if left else "it is finished, so nothing is redone"
             note(f"{folder} holds this run already; {state}")
         if writer.missing:
-            if new := [e for e in executor.environments() if e not in manifest.environments]:
-                write_manifest(folder, replace(manifest, environments=manifest.environments + new))
-            plan = Plan(specs, settings, manifest.choices, _example_boards(len(boards)))
+            manifest = _record_environments(folder, manifest, executor)
+            plan = Plan(specs, settings, manifest.choices, manifest.example_boards)
             if isinstance(executor, LocalExecutor):
                 _prepare_here(plan, boards)
             _hand_out(plan, boards, writer, executor)
+            _record_environments(folder, manifest, executor)  # workers may have joined
         writer.tidy()
     return folder

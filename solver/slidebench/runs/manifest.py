@@ -39,6 +39,11 @@ class Manifest:
     def total_boards(self) -> int:
         return sum(size["count"] for size in self.sizes)
 
+    @property
+    def example_boards(self) -> list[int]:
+        """Those whose moves are kept for the report; spread, to be typical of a sorted set too."""
+        return sorted({sixths * self.total_boards // 6 for sixths in (1, 3, 5)})
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")

@@ -26,6 +26,7 @@ from slidebench.solvers.contract import (
 )
 
 _DECLINED = "unsupported"
+_TIMED = (Status.SOLVED, Status.TIMEOUT, Status.NODE_LIMIT)
 
 
 def warm_up_board(goal: Goal) -> Board:
@@ -63,7 +64,7 @@ def timed_answer(engine: OneByOne, board: Board, context: Context) -> Answer:
     cpu, wall = clock(), time.perf_counter()
     answer = engine.solve(board, context)
     wall, cpu = time.perf_counter() - wall, clock() - cpu
-    if answer.seconds is None and answer.status not in (Status.UNSUPPORTED, Status.CRASHED):
+    if answer.seconds is None and answer.status in _TIMED:
         answer = answer._replace(seconds=wall, cpu_seconds=cpu)
     if answer.reason is None and answer.status in (Status.TIMEOUT, Status.NODE_LIMIT):
         option = "--timeout" if answer.status == Status.TIMEOUT else "--max-nodes"

@@ -1,5 +1,6 @@
 """The solvers `optimal` and `weighted`: choosing a heuristic and setting up the search."""
 
+from contextlib import suppress
 from functools import partial
 
 from slidebench.errors import InputError, UnsupportedError, quoted, unknown
@@ -27,6 +28,13 @@ _HEAVIEST = 10
 def is_quick(shape: Shape) -> bool:
     """Whether a random board of this shape takes well under a second."""
     return shape.cells <= 15 or shape == (4, 4)
+
+
+def checked_weight(text: str) -> float:
+    with suppress(ValueError):
+        if 1 <= float(text) <= _HEAVIEST:
+            return float(text)
+    raise InputError(f"w={quoted(text)} is no weight: give a number from 1 to {_HEAVIEST}")
 
 
 def _build_command(goal: Goal, option: str = "") -> str:
@@ -114,9 +122,4 @@ class WeightedSolver(OptimalSolver):
         self, w: str = "1.5", heuristic: str = "", partition: str = "", pruning: str = ""
     ) -> None:
         super().__init__(heuristic, partition, pruning)
-        try:
-            self._weight = float(w)
-        except ValueError:
-            self._weight = 0
-        if not 1 <= self._weight <= _HEAVIEST:
-            raise InputError(f"w={quoted(w)} is no weight: give a number from 1 to {_HEAVIEST}")
+        self._weight = checked_weight(w)

@@ -1,0 +1,118 @@
+"""The child that hosts a Python solver: a line of set-up, then a reply in JSON for each board.
+
+It keeps the pipes for itself, so the solver may print and read as it likes. It imports no numba
+unless it must, since it is restarted after every timeout.
+"""
+
+import json
+import numbers
+import os
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slidebench.errors import NotSolvedError, UnsupportedError
+from slidebench.solvers.outside.loading import MissingError, load, users_files
+
+Grid = NDArray[np.int64]
+_PACKAGE = Path(__file__).parents[2]
+
+
+def _describe(error: BaseException) -> str:
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not Path(frame.filename).is_relative_to(_PACKAGE) and "importlib" not in frame.filename
+    ]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {str(error)[:200]}".removesuffix(": ") + place
+
+
+def _with_class(puzzle_class: type, grid: Grid) -> Any:
+    return puzzle_class(*grid.shape, grid.tolist()).solve_puzzle()
+
+
+def _solving(target: Callable[..., Any], setup: dict[str, Any]) -> Callable[..., Any]:
+    """A function of the grid, after any words that precede the board in a request."""
+    if setup["heuristic"]:
+        from slidebench.solvers.outside.heuristic import HeuristicSearch
+
+        search = HeuristicSearch(target, setup["weight"])
+        return search.estimate if setup["inspecting"] else search.solve
+    if isinstance(target, type) and setup["inspecting"]:
+        from slidebench.solvers.outside.steps import solve_checking_steps
+
+        return partial(solve_checking_steps, target)
+    return partial(_with_class, target) if isinstance(target, type) else target
+
+
+def _reply_of(result: Any) -> dict[str, Any]:
+    moves, nodes = getattr(result, "moves", result), getattr(result, "nodes", None)
+    if isinstance(moves, bytes):
+        moves = moves.decode(errors="replace")
+    elif not isinstance(moves, str) and hasattr(moves, "__iter__"):
+        moves = " ".join(map(str, moves))
+    if not isinstance(moves, str):
+        hint = "; for a heuristic use optimal:heuristic=FILE.py:NAME"
+        is_number = isinstance(moves, numbers.Real)
+        raise NotSolvedError(f"returned {moves!r:.60} instead of moves{hint * is_number}")
+    if nodes is not None and not (isinstance(nodes, numbers.Integral) and 0 <= int(nodes) < 2**63):
+        raise NotSolvedError(f"returned nodes={nodes!r:.60}, which is no count")
+    return {"status": "SOLVED", "text": moves, "nodes": None if nodes is None else int(nodes)}
+
+
+def _answer(solve: Callable[..., Any], request: str) -> dict[str, Any]:
+    *words, board = request.split(";")
+    values = np.array(list(map(int, board.split())), np.int64)
+    grid = values[2:].reshape(values[0], values[1])
+    cpu, wall = time.process_time(), time.perf_counter()
+    try:
+        result = solve(*words, grid)
+        if hasattr(result, "__next__"):  # a generator has not done its work yet
+            result = list(result)
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        return _reply_of(result) | {"wall": wall, "cpu": cpu}
+    except UnsupportedError as error:
+        return {"status": "UNSUPPORTED", "text": str(error) or "the solver declined the board"}
+    except NotSolvedError as error:
+        status = "NODE_LIMIT" if error.status == "node_limit" else "WRONG"
+        return {"status": status, "text": str(error)}
+    except MemoryError as error:
+        return {"status": "OUT_OF_MEMORY", "text": _describe(error)}
+    except BaseException as error:  # exit() included
+        return {"status": "CRASHED", "text": _describe(error)}
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+
+    def send(reply: dict[str, Any]) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    setup, loaded_before = json.loads(requests.readline()), set(sys.modules)
+    try:
+        target = load(setup)
+    except MissingError as error:
+        return send({"missing": str(error)})
+    except BaseException as error:
+        return send({"failure": f"while loading: {_describe(error)}"})
+    files = users_files(loaded_before)
+    solve = _solving(target, setup)
+    send({"files": files, "is_class": isinstance(target, type)})
+    for request in requests:
+        send(_answer(solve, request.decode()))
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,110 @@
+"""Python solvers: functions, course-style classes and heuristics, each hosted in a child."""
+
+import base64
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slidebench.errors import InputError
+from slidebench.puzzle.board import Board
+from slidebench.puzzle.goals import Goal
+from slidebench.solvers.contract import Context, Limits, Status
+from slidebench.solvers.outside.process import Child, ChildFailedError
+from slidebench.solvers.outside.shipping import local_files
+from slidebench.solvers.outside.solver import (
+    OutsideSolver,
+    Reply,
+    longest_reply,
+    one_line,
+    request_line,
+)
+from slidebench.solvers.specs import Form, SolverSpec
+
+_LONGEST_GREETING = 10**7
+
+
+class Loaded(NamedTuple):
+    files: dict[str, str]  # the user's modules that loading imported, by importable name
+    is_class: bool = False
+    failure: str | None = None
+
+
+def target_file(spec: SolverSpec) -> Path | None:
+    source = spec._target.rpartition(":")[0]
+    return Path(source) if source.endswith(".py") and not spec._pickled else None
+
+
+def _decode(line: bytes) -> dict[str, Any]:
+    try:
+        return dict(json.loads(line))
+    except (ValueError, TypeError):
+        raise ChildFailedError(Status.CRASHED, "wrote into the harness's own pipe") from None
+
+
+class PythonSolver(OutsideSolver):
+    """When `inspecting`, a class is checked step by step, and a heuristic gives its estimate."""
+
+    def __init__(self, spec: SolverSpec, inspecting: bool = False) -> None:
+        super().__init__(spec)
+        self._inspecting = inspecting
+        self._loaded = Loaded({})
+        self._weight = 1.0
+        if "w" in spec._options:
+            from slidebench.solvers.optimal.solver import checked_weight
+
+            self._weight = checked_weight(spec._options["w"])
+
+    def _greeting(self) -> bytes:
+        spec, paths = self._spec, local_files(self._spec._files)
+        roots = [str(Path(path).parents[name.count("/")]) for name, path in paths.items()]
+        file = target_file(spec)
+        setup = {
+            "roots": list(dict.fromkeys(roots)),
+            "file": file and paths[file.name],
+            "target": spec._target,
+            "pickled": spec._pickled and base64.b64encode(spec._pickled).decode(),
+            "heuristic": spec._form is Form.HEURISTIC,
+            "weight": self._weight,
+            "inspecting": self._inspecting,
+        }
+        return json.dumps(setup).encode() + b"\n"
+
+    def _start(self, context: Context) -> Child:
+        if self._loaded.failure:
+            raise ChildFailedError(Status.CRASHED, self._loaded.failure)
+        command = [sys.executable, "-P", "-m", "slidebench.solvers.outside.host"]
+        search_path = os.pathsep.join(map(os.path.abspath, sys.path))
+        # A fixed hash seed makes a solver that iterates over sets of strings repeat itself.
+        child = Child(command, {"PYTHONHASHSEED": "0", **os.environ, "PYTHONPATH": search_path})
+        try:
+            reply = _decode(child.ask(self._greeting(), context, _LONGEST_GREETING))
+        except ChildFailedError as failure:
+            reply = {"failure": f"while loading: {failure.reason}"}
+        if "files" in reply:
+            self._loaded = Loaded(reply["files"], reply["is_class"])
+            return child
+        child.close()
+        if "missing" in reply:
+            raise InputError(f"solver {self._spec._target}: {one_line(reply['missing'])}")
+        self._loaded = Loaded({}, failure=one_line(reply["failure"]))
+        return self._start(context)
+
+    def trial_load(self) -> Loaded:
+        """Load once, to learn what the solver is made of. A name that is not there is bad input."""
+        try:
+            self._start(Context(Limits(seconds=self._startup))).close()
+        except ChildFailedError as failure:
+            return Loaded({}, failure=failure.reason)
+        return self._loaded
+
+    def _ask(self, child: Child, goal: Goal, board: Board, context: Context) -> Reply:
+        request = request_line(goal.shape, board)
+        if self._spec._form is Form.HEURISTIC:
+            request = f"{goal.name};{context.limits.nodes or 0};".encode() + request
+        reply = _decode(child.ask(request, context, longest_reply(goal.shape)))
+        status = Status[reply["status"]]
+        if status == Status.OUT_OF_MEMORY:
+            self._dismiss()  # it may never give the memory back
+        return Reply(status, reply["text"], reply.get("nodes"), reply.get("wall"), reply.get("cpu"))

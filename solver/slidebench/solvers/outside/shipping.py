@@ -1,0 +1,33 @@
+"""A solver's files travel with its spec, so that every worker runs the same code."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import xxhash
+
+from slidebench.files import atomic_write, cache_folder, make_writable_folder
+from slidebench.solvers.specs import SourceFile
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.read_bytes() == content
+    return False
+
+
+def local_files(files: Mapping[str, SourceFile]) -> dict[str, str]:
+    """A path for each file: the originals, where all are here and unchanged, or else copies."""
+    if all(_holds(Path(file.path), file.content) for file in files.values()):
+        return {name: file.path for name, file in files.items()}
+    digest = xxhash.xxh3_64()
+    for name, file in sorted(files.items()):
+        digest.update(name.encode() + file.content)
+    copies = {name: cache_folder() / "solvers" / digest.hexdigest() / name for name in files}
+    for name, path in copies.items():
+        if not _holds(path, files[name].content):
+            make_writable_folder(path.parent, "point SLIDEBENCH_CACHE at another")
+            with atomic_write(path) as copy:
+                copy.write(files[name].content)
+        path.chmod(0o700)
+    return {name: str(path) for name, path in copies.items()}

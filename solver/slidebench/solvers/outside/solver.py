@@ -1,0 +1,141 @@
+"""What all outside solvers share: their own goal and notation, warming up, and restarting."""
+
+import math
+from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.errors import InputError, quoted, unknown
+from slidebench.puzzle.board import Board
+from slidebench.puzzle.goals import GOAL_NAMES, Goal, named_goal
+from slidebench.puzzle.moves import DOWN
+from slidebench.puzzle.notation import check_notation, read_moves
+from slidebench.puzzle.shape import Shape
+from slidebench.solvers.calling import warm_up_board
+from slidebench.solvers.contract import Answer, Choices, Context, OneByOne, Solver, Status
+from slidebench.solvers.outside.process import Child, ChildFailedError
+from slidebench.solvers.specs import SolverSpec
+
+_SAME_GOAL = "same"
+_STARTUP_SECONDS = "20"
+_LONGEST_REASON = 300
+
+
+class Reply(NamedTuple):
+    """A child's answer, its moves still in its own words."""
+
+    status: Status
+    text: str  # the moves, or else the reason
+    nodes: int | None = None
+    seconds: float | None = None
+    cpu_seconds: float | None = None
+
+
+def request_line(shape: Shape, board: Board) -> bytes:
+    return f"{shape.height} {shape.width} {' '.join(map(str, board.tolist()))}\n".encode()
+
+
+def longest_reply(shape: Shape) -> int:
+    """Far more than any sane solution needs, in any notation, but bounded."""
+    return min(2**24 + 50 * shape.cells * sum(shape), 2**29)
+
+
+def one_line(reason: str) -> str:
+    """A solver's words, made safe to store and to print on a terminal."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in reason[:2000]).split())
+    return text if len(text) <= _LONGEST_REASON else text[: _LONGEST_REASON - 3] + "..."
+
+
+class OutsideSolver(Solver):
+    warms_itself_up = True
+
+    def __init__(self, spec: SolverSpec) -> None:
+        self._spec = spec
+        self._goal_name = spec._options.get("goal", "blank-first")
+        if self._goal_name not in (*GOAL_NAMES, _SAME_GOAL):
+            raise unknown("solver's goal", self._goal_name, [*GOAL_NAMES, _SAME_GOAL])
+        self._notation = check_notation(spec._options.get("notation", "blank"))
+        startup = spec._options.get("startup", _STARTUP_SECONDS)
+        if not startup.replace(".", "", 1).isdecimal() or not 0 < float(startup) < math.inf:
+            raise InputError(f"startup={quoted(startup)} is no time: give seconds above 0")
+        self._startup = float(startup)
+        self._child: Child | None = None
+        self._warm: set[Shape] = set()
+        self._never_warms: set[Shape] = set()
+        self._closed = False
+
+    @abstractmethod
+    def _start(self, context: Context) -> Child:
+        """A new process, ready for boards."""
+
+    @abstractmethod
+    def _ask(self, child: Child, goal: Goal, board: Board, context: Context) -> Reply:
+        """Put one board to the child. Both it and `goal` are in the solver's own terms."""
+
+    def own_goal(self, goal: Goal) -> Goal:
+        return goal if self._goal_name == _SAME_GOAL else named_goal(self._goal_name, goal.shape)
+
+    def _patient(self, context: Context) -> Context:
+        """Starting and warming up are untimed, but where boards are limited they must end too."""
+        seconds = context.limits.seconds and max(context.limits.seconds, self._startup)
+        return replace(context, limits=replace(context.limits, seconds=seconds))
+
+    def _ready_child(self, own: Goal, context: Context) -> Child:
+        if not self._child or not self._child.in_step:
+            self._dismiss()
+            self._child = self._start(self._patient(context))
+            if self._closed:  # by another thread, meanwhile
+                self._dismiss()
+                raise KeyboardInterrupt
+        child = self._child
+        if own.shape in self._warm or own.shape in self._never_warms:
+            return child
+        with suppress(ChildFailedError):
+            self._ask(child, own, own.outward(warm_up_board(own)), self._patient(context))
+        if child.in_step:
+            self._warm.add(own.shape)
+        else:  # it may still solve real boards, and must not cost this wait for each of them
+            self._never_warms.add(own.shape)
+        return self._ready_child(own, context)
+
+    def reply_to(self, own: Goal, board: Board, context: Context) -> Reply:
+        try:
+            return self._ask(self._ready_child(own, context), own, board, context)
+        except ChildFailedError as failure:
+            return Reply(failure.status, failure.reason)
+
+    def _solve(self, goal: Goal, own: Goal, inner: Board, context: Context) -> Answer:
+        board = own.outward(inner)
+        status, text, nodes, seconds, cpu = self.reply_to(own, board, context)
+        if status == Status.SOLVED:
+            try:
+                moves = own.mirror_moves(read_moves(text, self._notation, board, own.shape))
+            except InputError as error:
+                self._on_nonsense()
+                status, text = Status.WRONG, f"answered {quoted(text)}: {error}"
+            else:
+                if own.home != goal.home:
+                    moves = np.concatenate([moves, DOWN - own.walk_home[::-1], goal.walk_home])
+                return Answer(status, moves, nodes, seconds=seconds, cpu_seconds=cpu)
+        if status == Status.TIMEOUT:
+            seconds = context.limits.seconds
+        return Answer(status, nodes=nodes, reason=one_line(text), seconds=seconds, cpu_seconds=cpu)
+
+    def _on_nonsense(self) -> None:
+        """Called after a reply that is no moves."""
+
+    def prepare(self, goal: Goal, choices: Choices) -> OneByOne:
+        return OneByOne(partial(self._solve, goal, self.own_goal(goal)))
+
+    def _dismiss(self) -> None:
+        child, self._child, self._warm = self._child, None, set()
+        if child:
+            child.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._dismiss()
