@@ -1,0 +1,264 @@
+"""From tokens to boards: `parse_board` defines the forms, and `find_boards` repeats it in bulk."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from math import isqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slidebench.errors import InputError, quoted
+from slidebench.puzzle.board import Board, Boards, Flags, Ints, Tile, checked_board
+from slidebench.puzzle.shape import LONGEST_SIDE, SHORTEST_SIDE, Shape, as_shape
+from slidebench.scrambles.listed import groups_of
+from slidebench.scrambles.reading import limits
+from slidebench.scrambles.reading.tokens import BAR, COMMA, END, HUGE, ROW, WORD, Tokens, tokenize
+
+Place = Callable[[int], str]  # where a board stands in its source; only called for a message
+
+_EMPTY = -1  # a cell with nothing between its separators
+
+
+class Sides(NamedTuple):
+    """What is known of a shape before its board is read. An unknown side is 0."""
+
+    height: int = 0
+    width: int = 0
+    source: str = "--size"
+
+    @property
+    def cells(self) -> int:
+        return self.height * self.width
+
+
+class Found(NamedTuple):
+    """Valid boards of one shape, and their increasing places among those asked for."""
+
+    shape: Shape
+    rows: Ints
+    boards: Boards
+
+
+def shapes_with(cells: int) -> list[Shape]:
+    """The shapes within the limits that have so many cells, the squarest first."""
+    heights = range(min(isqrt(cells), LONGEST_SIDE), SHORTEST_SIDE - 1, -1)
+    wide = [Shape(h, cells // h) for h in heights if cells % h == 0 and cells // h <= LONGEST_SIDE]
+    return list(dict.fromkeys(turned for h, w in wide for turned in (Shape(h, w), Shape(w, h))))
+
+
+def is_square(cells: int) -> bool:
+    return isqrt(cells) ** 2 == cells
+
+
+def checked_shape(height: int, width: int, place: str) -> Shape:
+    try:
+        return as_shape((height, width))
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def shape_of(widths: Sequence[int], sides: Sides, place: str) -> Shape:
+    """The shape of a board with rows of these widths. A single row is a flat list."""
+    cells, (height, width, source) = sum(widths), sides
+    stated = f"{height or '?'}x{width or '?'}"
+    if len(widths) > 1:
+        if odd := next((row for row, other in enumerate(widths) if other != widths[0]), 0):
+            raise InputError(
+                f"{place}: row {odd + 1} has {_tiles(widths[odd])} and row 1 has {widths[0]}; "
+                "give every row the same number"
+            )
+        shape = checked_shape(len(widths), widths[0], place)
+        if (height or shape.height, width or shape.width) != shape:
+            raise InputError(
+                f"{place}: the board is {shape}, but {source} says {stated}; "
+                "a size is HEIGHTxWIDTH, so mend one of them"
+            )
+        return shape
+    if height or width:
+        height, width = height or cells // width, width or cells // height
+        if height * width != cells:
+            raise InputError(
+                f"{place} has {_tiles(cells)}, but {source} says {stated}; mend one of them"
+            )
+        return checked_shape(height, width, place)
+    shapes = shapes_with(cells)
+    if not shapes:
+        raise InputError(
+            f"{place} has {_tiles(cells)}, which fits no size from 2x2 to "
+            f"{LONGEST_SIDE}x{LONGEST_SIDE}: give a whole board, like '1 2 0/3 4 5/6 7 8'"
+        )
+    if not is_square(cells):
+        *others, last = map(str, shapes[:6])
+        raise InputError(
+            f"{place} has {cells} tiles, which could be {', '.join(others)} or {last}: pass --size"
+        )
+    return shapes[0]
+
+
+def _tiles(count: int) -> str:
+    return "1 tile" if count == 1 else f"{count} tiles"
+
+
+def check_length(text: str, place: str) -> None:
+    if len(text) > limits.LONGEST_BOARD:
+        raise InputError(
+            f"{place}: over {limits.LONGEST_BOARD:,} characters is too long for a board; "
+            f"give each side from {SHORTEST_SIDE} to {LONGEST_SIDE}"
+        )
+
+
+def parse_text(text: str, sides: Sides, place: str) -> tuple[Shape, Board]:
+    """A text that holds one board and nothing else."""
+    check_length(text, place)
+    tokens = tokenize([text])
+    return parse_board(tokens, slice(0, -1), sides, place)
+
+
+def parse_board(tokens: Tokens, span: slice, sides: Sides, place: str) -> tuple[Shape, Board]:
+    words, values = tokens.words[span], tokens.values[span].tolist()
+    values = _take_apart(words, values) or values
+    if WORD in values or HUGE in values:
+        word = next(
+            word for word, value in zip(words, values, strict=True) if value in (WORD, HUGE)
+        )
+        raise InputError(
+            f"{place}: {quoted(word)} is not a tile; use whole numbers, with 0 for the blank"
+        )
+    rows = _settle_empty_cells([_cells(row) for row in _rows(values)], sides)
+    tiles = [tile for row in rows for tile in row]
+    shape = shape_of([len(row) for row in rows], sides, place)
+    if 0 not in tiles and len(tiles) in tiles:
+        tiles[tiles.index(len(tiles))] = 0
+    return shape, checked_board(tiles, place)
+
+
+def _take_apart(words: list[str], values: list[int]) -> list[int] | None:
+    """The values of `1023` or `123/405/786`, where each row is one word of a character a tile."""
+    rows = [word for word, value in zip(words, values, strict=True) if value >= WORD]
+    if not rows or len(rows) != len(_split(values, ROW, END)) or not 4 <= len("".join(rows)) <= 16:
+        return None
+    spread: list[int] = tokenize([" ".join(row) for row in rows]).values.tolist()
+    return None if WORD in spread or min(map(len, rows)) < 2 else spread
+
+
+def _split(values: list[int], *marks: int) -> list[list[int]]:
+    """The stretches between marks that hold more than punctuation."""
+    parts: list[list[int]] = [[]]
+    for value in values:
+        if value in marks:
+            parts.append([])
+        else:
+            parts[-1].append(value)
+    return [part for part in parts if max(part, default=END) >= WORD]
+
+
+def _rows(values: list[int]) -> list[list[int]]:
+    """Rows end at a slash, bracket or new line; else at a mark that parts groups of tiles."""
+    rows = _split(values, ROW, END)
+    if len(rows) == 1:
+        for mark in (BAR, COMMA):
+            groups = _split(rows[0], mark)
+            if len(groups) > 1 and all(sum(value >= 0 for value in row) > 1 for row in groups):
+                return groups
+    return rows
+
+
+def _cells(row: list[int]) -> list[int]:
+    cells, filled = [], False
+    for value in [*row, COMMA]:
+        if value >= 0:
+            cells.append(value)
+        elif not filled:
+            cells.append(_EMPTY)
+        filled = value >= 0
+    return cells
+
+
+def _settle_empty_cells(rows: list[list[int]], sides: Sides) -> list[list[int]]:
+    """An empty cell is the blank of a board that has no other; if not, it is a stray separator."""
+    filled = [[tile for tile in row if tile != _EMPTY] for row in rows]
+    if any(0 in row for row in rows) or filled == rows:
+        return filled
+    if len(rows) > 1:
+        if len(set(map(len, filled))) == 1:
+            return filled
+        used = sorted({cell for row in rows for cell, tile in enumerate(row) if tile != _EMPTY})
+        return [[max(row[cell], 0) for cell in used if cell < len(row)] for row in rows]
+    (row,), count = rows, len(filled[0])
+    used = [cell for cell, tile in enumerate(row) if tile != _EMPTY]
+    if used[-1] - used[0] >= count:
+        row = row[used[0] : used[-1] + 1]
+    elif count == sides.cells or (not sides.cells and is_square(count)):
+        return filled
+    else:  # the blank is at one end, and separators may follow
+        row = row[: count + 1] if used[0] else [*filled[0], 0]
+    return [[max(tile, 0) for tile in row]]
+
+
+def as_boards(numbers: NDArray[Any]) -> tuple[Boards, Flags]:
+    """Rows of numbers as boards, and which of them are valid."""
+    cells = numbers.shape[1]
+    valid = np.ones(len(numbers), np.bool_)
+    if numbers.min() < 0 or numbers.max() > cells:
+        valid = ((numbers >= 0) & (numbers <= cells)).all(axis=1)
+        numbers = np.where(valid[:, None], numbers, 0)
+    if numbers.max() == cells:
+        numbers = np.where(numbers == cells, 0, numbers)
+    boards = numbers.astype(Tile, order="C")
+    valid &= (np.sort(boards, axis=1) == np.arange(cells).astype(Tile)).all(axis=1)
+    return boards, valid
+
+
+def groups_by(keys: Iterable[Hashable]) -> list[Ints]:
+    """For each distinct key, in order of first appearance, the places where it stands."""
+    keys = list(keys)
+    index = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    if len(index) == 1:
+        return [np.arange(len(keys))]
+    return groups_of(np.fromiter(map(index.__getitem__, keys), np.int64, len(keys)))
+
+
+def alike(tokens: Tokens, starts: Ints, stops: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Group spans that differ only in their numbers and words: their places, and their values."""
+    for rows in groups_of(stops - starts):
+        values = tokens.values[starts[rows, None] + np.arange(stops[rows[0]] - starts[rows[0]])]
+        marks = np.minimum(values, 0).astype(np.int8)
+        if (marks == marks[0]).all():
+            yield rows, values
+        else:
+            yield from ((rows[same], values[same]) for same in groups_by(map(bytes, marks)))
+
+
+def find_boards(
+    tokens: Tokens, starts: Ints, stops: Ints, sides: Sides, place: Place
+) -> list[Found]:
+    """The board in each span of tokens.
+
+    Spans with the same punctuation have the same shape, so one of them is parsed and the rest
+    only checked. What fails that is parsed too, in order, so the first bad board is reported.
+    """
+    found, left = [], []
+
+    def parse(row: int) -> tuple[Shape, Board]:
+        return parse_board(tokens, slice(starts[row], stops[row]), sides, place(row))
+
+    for rows, values in alike(tokens, starts, stops):
+        try:
+            shape, first = parse(rows[0])
+        except InputError:
+            left.append(rows)
+            continue
+        numbers = values[:, values[0] >= 0]
+        if numbers.shape[1] == shape.cells - 1:  # the blank is an empty cell
+            numbers = np.insert(numbers, first.argmin(), 0, axis=1)
+        if numbers.shape[1] != shape.cells:
+            left.append(rows)
+            continue
+        boards, valid = as_boards(numbers)
+        if valid.any():
+            found.append(Found(shape, rows[valid], boards[valid]))
+        left.append(rows[~valid])
+    for row in np.sort(np.concatenate(left)).tolist():
+        shape, board = parse(row)
+        found.append(Found(shape, np.array([row]), board[None]))
+    return found

@@ -1,0 +1,250 @@
+"""Named columns, whether of a spreadsheet, of JSON objects or of a Parquet file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.errors import InputError, quoted
+from slidebench.puzzle.board import Ints
+from slidebench.scrambles.reading import limits
+from slidebench.scrambles.reading.boards import (
+    Found,
+    Place,
+    Sides,
+    check_length,
+    checked_shape,
+    find_boards,
+    groups_by,
+)
+from slidebench.scrambles.reading.collector import DEFAULT_GOAL, Collector, Details, pick
+from slidebench.scrambles.reading.tokens import pieces, plain, tokenize
+from slidebench.scrambles.sets import NOT_STATED
+
+# Each role's spellings, the surest first, as `key_of` leaves them.
+_BOARD = "(board|puzzle|state|position|grid|config|configuration|scramble|permutation|instance)"
+_SPELLINGS = {
+    "tiles": ["tiles", f"(initial|start|starting){_BOARD}?", f"{_BOARD}s?"],
+    "goal": [f"goal{_BOARD}?", f"(target|final|end){_BOARD}", "target"],
+    "name": [f"{_BOARD}?name", f"{_BOARD}?id|label", "no|nr|num|number|#|instance|puzzle|problem"],
+    "height": ["height|n?rows", "h"],
+    "width": ["width|n?col(umn)?s", "w"],
+    "size": ["size|shape|dim(ension)?s?"],
+    "optimal": [
+        "(known)?(opt|optimal|optimum|shortest|min|minimum)(sol|solution|path)?"
+        "(len|length|cost|depth|dist|distance)",
+        "(known)?(opt|optimal|optimum)(moves|steps)?",
+        "dist|distance",
+    ],
+    "moves": ["moves", "(optimal)?solution(moves)?"],
+    "solver": ["solver"],
+    "board": ["board"],
+}
+_NOTHING = re.compile(r"|-+|\?|#?n/?a|nan|null|none|<na>|-1|inf|infinity|unknown|unsolvable")
+_WHOLE = re.compile(r"([0-9]{1,12})([.,]0*)?")
+_SIZE = re.compile(r"\W*([0-9]{1,9})\s*[xX\N{MULTIPLICATION SIGN}*,\s]\s*([0-9]{1,9})\W*")
+
+
+class Layout(NamedTuple):
+    """Which column plays which role. A board is in the `tiles` column, or spread over `cells`."""
+
+    roles: dict[str, int]
+    cells: list[int]
+    sides: Sides
+
+
+def key_of(heading: str) -> str:
+    """A heading without case, punctuation or a remark in brackets."""
+    heading = re.sub(r"(?<=.)\([^()]*\)", "", plain(heading[:100]).lower())
+    return re.sub(r"[^\w#]|_", "", heading)
+
+
+@lru_cache(maxsize=1024)
+def _ranks(heading: str) -> dict[str, int]:
+    key = key_of(heading)
+    return {
+        role: rank
+        for role, spellings in _SPELLINGS.items()
+        for rank, spelling in reversed(list(enumerate(spellings)))
+        if re.fullmatch(spelling, key)
+    }
+
+
+def has_role(heading: str, *roles: str) -> bool:
+    """Whether a heading spells one of `roles`, or any role if none is given."""
+    return any(role in roles or not roles for role in _ranks(heading))
+
+
+def find_layout(headings: Sequence[str], holds_boards: Callable[[int], bool]) -> Layout | None:
+    """Give columns their roles by name. Where no name tells which has the boards, content does."""
+    ranked = sorted(
+        (rank, column, role)
+        for column, heading in enumerate(headings)
+        for role, rank in _ranks(heading).items()
+    )
+    named = [column for _, column, role in ranked if role == "tiles"]
+    tiles = next(filter(holds_boards, named), None)
+    cells, sides = ([], Sides()) if tiles is not None else _cell_columns(headings)
+    if tiles is None and not cells:
+        others = (column for column, heading in enumerate(headings) if not has_role(heading))
+        tiles = next(filter(holds_boards, others), None)
+        if tiles is None:
+            return None
+    roles = {} if tiles is None else {"tiles": tiles}
+    for _, column, role in ranked:
+        if role != "tiles" and column not in roles.values():
+            roles.setdefault(role, column)
+    return Layout(roles, cells, sides)
+
+
+def _cell_columns(headings: Sequence[str]) -> tuple[list[int], Sides]:
+    """The columns of a numbered family, such as `t0 t1 ...` or `r1c1 r1c2 ...`, in order."""
+    families = defaultdict(list)
+    for column, heading in enumerate(headings):
+        heading = plain(heading[:100]).lower()
+        if numbers := tuple(map(int, re.findall("[0-9]+", heading))):
+            families[re.sub("[0-9]+", "0", heading).strip()].append((numbers, column))
+    starts = [stem for stem in families if not stem.startswith(("goal", "target"))]
+    family = sorted(max((families[stem] for stem in starts), key=len, default=[]))
+    places = [numbers for numbers, _ in family]
+    if len(family) < 4 or len(set(places)) < len(places):
+        return [], Sides()
+    sides = Sides()
+    if len(places[0]) == 2:
+        height, width = (len(set(axis)) for axis in zip(*places, strict=True))
+        sides = Sides(height, width, "the header")
+    return [column for _, column in family], sides
+
+
+class Table:
+    """Takes the rows of one table, a piece at a time, as columns of text."""
+
+    def __init__(self, collector: Collector, defaults: Mapping[str, str] | None = None) -> None:
+        self._collector = collector
+        self._defaults = defaults or {}
+        self._seen: set[tuple[str, int]] = set()
+        self._repeats = False
+
+    def add(self, layout: Layout, column: Callable[[int], Sequence[str]], place: Place) -> None:
+        columns = {role: column(index) for role, index in layout.roles.items()}
+        if layout.cells:
+            cells = zip(*map(column, layout.cells), strict=True)
+            columns["tiles"] = list(map(",".join, cells))
+        for role, value in self._defaults.items():
+            given = columns.get(role) or [""] * len(columns["tiles"])
+            columns[role] = [text or value for text in given]
+        if "solver" in columns and "board" in columns:
+            rows = self._first_rows(columns, place)
+            columns = {role: pick(texts, rows) for role, texts in columns.items()}
+            place = _among(place, rows)
+        if not columns["tiles"]:
+            return
+        details = Details(
+            self._goals(columns, place),
+            columns.get("name"),
+            _whole_numbers(columns, "optimal", place),
+            self._moves(columns, place),
+        )
+        self._collector.add(self._boards(columns, layout.sides, place), details, place)
+
+    def _first_rows(self, columns: dict[str, Sequence[str]], place: Place) -> Ints:
+        """A run's results have a row for each board and solver. Keep one for each board."""
+        rows = []
+        for row, key in enumerate(zip(columns["board"], map(hash, columns["tiles"]), strict=True)):
+            if key not in self._seen:
+                self._seen.add(key)
+                rows.append(row)
+        repeats = len(rows) < len(columns["tiles"])
+        dropped = repeats and not self._repeats and self._collector.drop_moves()
+        self._repeats |= repeats
+        if self._repeats and (any(columns.pop("moves", ())) or dropped):
+            self._collector.note(
+                place(0), "moves are not used, as boards have several; keep one solver's rows"
+            )
+        return np.array(rows, np.int64)
+
+    def _goals(self, columns: dict[str, Sequence[str]], place: Place) -> Sequence[str] | None:
+        goals = columns.get("goal")
+        if goals and "" in goals and self._collector.chosen_goal is None:
+            text = f"no goal is given, so it is {DEFAULT_GOAL}"
+            self._collector.note(place(goals.index("")), text, goals.count(""))
+        return goals
+
+    def _moves(self, columns: dict[str, Sequence[str]], place: Place) -> Sequence[str] | None:
+        moves = list(map(str.strip, columns.get("moves", ())))
+        given = list(filter(None, moves))
+        if given and all(map(_WHOLE.fullmatch, given)):
+            self._collector.note(
+                place(0),
+                "the moves column holds counts, not moves, and is not used; "
+                "if they are optimal lengths, name it optimal",
+            )
+            return None
+        return moves
+
+    def _boards(self, columns: dict[str, Sequence[str]], sides: Sides, place: Place) -> list[Found]:
+        texts = columns["tiles"]
+        longest = max(texts, key=len)
+        check_length(longest, place(texts.index(longest)))
+        sizes = [role for role in ("height", "width", "size") if role in columns]
+        keys = zip(*(columns[role] for role in sizes), strict=True)
+        found = []
+        for group in groups_by(keys) if sizes else [np.arange(len(texts))]:
+            cells = {role: columns[role][group[0]] for role in sizes}
+            known = self._sides(cells, sides, place(group[0]))
+            chosen = pick(texts, group)
+            for piece in pieces(chosen, limits.PIECE):
+                tokens, rows = tokenize(chosen[piece]), group[piece]
+                boards = find_boards(
+                    tokens, tokens.starts, tokens.stops, known, _among(place, rows)
+                )
+                found += [part._replace(rows=rows[part.rows]) for part in boards]
+        return found
+
+    def _sides(self, cells: dict[str, str], sides: Sides, place: str) -> Sides:
+        height, width = (
+            _whole_number(cells.get(role, ""), role, place) for role in ("height", "width")
+        )
+        if size := _SIZE.fullmatch(cells.get("size", "")[:100]):
+            sides = Sides(*checked_shape(int(size[1]), int(size[2]), place), "its size")
+        if NOT_STATED not in (height, width):
+            checked_shape(height, width, place)
+        if height > 0 or width > 0:
+            sides = Sides(max(height, 0), max(width, 0), "its height and width")
+        option = self._collector.sides
+        if (
+            option.cells
+            and (sides.height or option.height, sides.width or option.width) != option[:2]
+        ):
+            raise InputError(
+                f"{place}: {sides.source} and --size {option.height}x{option.width} disagree; "
+                "leave out --size"
+            )
+        return option if option.cells else sides
+
+
+def _among(place: Place, rows: Ints) -> Place:
+    return lambda row: place(rows[row])
+
+
+def _whole_number(text: str, role: str, place: str) -> int:
+    bare = plain(text[:100]).strip().lower()
+    if number := _WHOLE.fullmatch(bare):
+        return int(number[1])
+    if _NOTHING.fullmatch(bare):
+        return NOT_STATED
+    raise InputError(
+        f"{place}: {role} {quoted(text)} is not a whole number; mend it or leave it empty"
+    )
+
+
+def _whole_numbers(columns: dict[str, Sequence[str]], role: str, place: Place) -> Ints | None:
+    if role not in columns:
+        return None
+    numbers = np.empty(len(columns[role]), np.int64)
+    for rows in groups_by(columns[role]):
+        numbers[rows] = _whole_number(columns[role][rows[0]], role, place(rows[0]))
+    return numbers

@@ -1,0 +1,127 @@
+"""Telling what the lines of a file without a header are: boards, rows of grids, sizes or prose."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from slidebench.puzzle.shape import LONGEST_SIDE
+from slidebench.scrambles.reading.tokens import BAR, COMMA, WORD, Tokens
+
+_SIZE = re.compile(
+    r"[\W]{0,9}(?:size\W{1,9})?([0-9]{1,9}) ?[x\N{MULTIPLICATION SIGN}] ?([0-9]{1,9})\W*",
+    re.IGNORECASE,
+)
+
+
+class Kind(IntEnum):
+    BOARDS = 0  # a board on each line
+    GRID = 1  # one board, a row a line
+    MARKER = 2  # a size, or a count of the boards to come
+    PROSE = 3
+
+
+class Unit(NamedTuple):
+    """The lines from `first` up to `stop`."""
+
+    kind: Kind
+    first: int
+    stop: int
+    numbers: tuple[int, ...] = ()  # those of a marker
+
+
+class Outline:
+    """Splits lines into units. A wrong guess only picks the error: every board is checked later."""
+
+    def __init__(self, tokens: Tokens, lines: list[str]) -> None:
+        self._tokens, self._lines = tokens, lines
+        values = tokens.values
+        numbers, words = tokens.count(values >= 0), tokens.count(values == WORD)
+        whole = tokens.whole_boards()
+        # A line with words is prose, unless it could be a mistyped row of a neighbour's grid.
+        pure = np.pad(np.where(words == 0, numbers, 0), 1)
+        fits = np.zeros(len(lines), np.bool_)
+        for neighbour in (pure[:-2], pure[2:]):
+            fits |= (neighbour > 1) & ((numbers + words == neighbour) | (numbers == neighbour))
+        mistyped = (numbers >= words) & (fits | (numbers > 3) & (numbers > words))
+        is_row = (numbers > 0) & ((words == 0) | whole | mistyped)
+        self._all_whole = bool(whole.all())
+        self._filled = np.flatnonzero(numbers + words).tolist()
+        self._is_row, self._whole, self._numbers = is_row.tolist(), whole.tolist(), numbers.tolist()
+        self._separated = tokens.count((values == COMMA) | (values == BAR)).tolist()
+        self._high = np.maximum.reduceat(values, tokens.starts).tolist()
+        low = np.where(values >= 0, values, np.iinfo(np.int64).max)
+        self._low = np.minimum.reduceat(low, tokens.starts).tolist()
+
+    def units(self) -> Iterator[Unit]:
+        if self._all_whole:
+            yield Unit(Kind.BOARDS, 0, len(self._lines))
+            return
+        at = 0
+        while at < len(self._filled):
+            unit, at = self._unit(at)
+            yield unit
+
+    def _row(self, at: int) -> int | None:
+        """The line of this place among the filled ones, if it holds numbers."""
+        if at < len(self._filled) and self._is_row[self._filled[at]]:
+            return self._filled[at]
+        return None
+
+    def _unit(self, at: int) -> tuple[Unit, int]:
+        line, following = self._filled[at], self._row(at + 1)
+        count = self._numbers[line]
+        if count <= 2 and (size := _SIZE.fullmatch(self._lines[line])):
+            return Unit(Kind.MARKER, line, line + 1, (int(size[1]), int(size[2]))), at + 1
+        if not self._is_row[line]:
+            return Unit(Kind.PROSE, line, line + 1), at + 1
+        next_count = 0 if following is None else self._numbers[following]
+        if count == 1 and next_count <= 1 and self._high[line] > 100:  # such as 1023
+            return Unit(Kind.GRID, line, line + 1), at + 1
+        if count == 1 or (count == 2 and self._is_size(at)):
+            return Unit(Kind.MARKER, line, line + 1, self._values(line)), at + 1
+        if self._whole[line] and (next_count <= 2 or self._whole[following or 0]):
+            return Unit(Kind.BOARDS, line, line + 1), at + 1
+        end = self._end_of_grid(at)
+        kind = Kind.BOARDS if end == at + 1 and self._whole[line] else Kind.GRID
+        return Unit(kind, line, self._filled[end - 1] + 1), end
+
+    def _values(self, line: int) -> tuple[int, ...]:
+        values = self._tokens.values[self._tokens.starts[line] : self._tokens.stops[line]]
+        return tuple(value for value in values.tolist() if value >= 0)
+
+    def _is_size(self, at: int) -> bool:
+        """Whether two numbers are a height and a width, rather than a row of a narrow grid."""
+        line, following = self._filled[at], self._row(at + 1)
+        low, high = self._low[line], self._high[line]
+        if following is None or low < 2:
+            return False
+        if self._numbers[following] != 2:
+            return self._numbers[following] in (low, high) or self._whole[following]
+        if low != 2 or high > LONGEST_SIDE:
+            return False
+        rows = [self._row(at + 1 + row) for row in range(high)]
+        tiles = [tile for row in rows if row is not None for tile in self._values(row)]
+        after = self._row(at + 1 + high)
+        ends = after is None or after > self._filled[at + high] + 1 or self._low[after] >= 2
+        return ends and sorted(tile % (2 * high) for tile in tiles) == list(range(2 * high))
+
+    def _end_of_grid(self, at: int) -> int:
+        """A grid goes on until it has as many cells as its largest tile asks for."""
+        first = last = self._filled[at]
+        width = cells = self._numbers[first]
+        top, end = self._high[first], at + 1
+        while (line := self._row(end)) is not None and end - at <= LONGEST_SIDE:
+            short, gap = end - at < width, line > last + 1
+            if self._numbers[line] == 1 and not self._separated[line] and (gap or not short):
+                break
+            if cells >= top and end > at + 1 and self._low[line] <= top:
+                if gap or not short or self._high[line] <= top or self._numbers[line] != width:
+                    break
+            elif cells < top and gap and end - at == width and top >= cells + 256 * width:
+                break
+            last, end = line, end + 1
+            cells, top = cells + self._numbers[line], max(top, self._high[line])
+        return end

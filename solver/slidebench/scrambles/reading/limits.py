@@ -1,0 +1,15 @@
+"""How much the reader takes. Each limit is checked before the memory that it guards is spent."""
+
+from slidebench.puzzle.shape import LONGEST_SIDE
+
+MOST_BOARDS = 20_000_000
+MOST_TILES = 400_000_000  # in all the boards of a set
+MOST_CELLS = LONGEST_SIDE**2
+LARGEST_FILE = 1 << 30  # bytes
+LARGEST_JSON = 1 << 28  # bytes of one JSON document, which is parsed whole
+MOST_LINES = 100_000_000
+LONGEST_LINE = 1 << 27  # bytes; room for a solution of the largest board
+LONGEST_BOARD = 1 << 21  # characters; 32 for each tile of the largest board
+
+# Input is worked through in pieces of about this many characters.
+PIECE = 1 << 18
