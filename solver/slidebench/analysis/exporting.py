@@ -1,0 +1,146 @@
+"""Writing a run's rows, summary or pairs for other programs, a shard at a time."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from slidebench.analysis import caveats, tables
+from slidebench.analysis.blocks import chunks
+from slidebench.analysis.paired import pairs_table, pairwise
+from slidebench.analysis.rows import ROW_SCHEMA, to_frame
+from slidebench.analysis.summary import summarize, summary_table
+from slidebench.errors import InputError, unknown
+from slidebench.feedback import note
+from slidebench.files import atomic_write, check_writable
+from slidebench.runs.manifest import MANIFEST_FILE
+from slidebench.runs.stored import SHARDS_FOLDER, StoredRun
+
+FORMATS = ("csv", "json", "parquet", "markdown", "latex")
+TABLES = ("rows", "summary", "pairs")
+_SUFFIXES = {f".{name}": name for name in FORMATS} | {
+    ".pq": "parquet",
+    ".md": "markdown",
+    ".tex": "latex",
+}
+_TYPESETTERS: dict[str, Callable[[tables.Table], Iterator[str]]] = {
+    "markdown": tables.markdown_lines,
+    "latex": tables.latex_lines,
+}
+_ROWS_AT_ONCE = 10_000  # as Python objects or text
+_TEXT = pa.large_string()
+
+
+def _is_text(field: pa.Field) -> bool:
+    return bool(pa.types.is_string(field.type) or pa.types.is_large_string(field.type))
+
+
+def _slices(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for part in parts:
+        for start in range(0, len(part), _ROWS_AT_ONCE):
+            yield part.slice(start, _ROWS_AT_ONCE)
+
+
+def _csv_cells(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    cells = column.cast(_TEXT)
+    # Tiles and moves are digits and letters that slidebench wrote.
+    if _is_text(field) and field.name not in ("tiles", "moves"):
+        # A spreadsheet would run such a cell as a formula; the apostrophe makes it text.
+        cells = pc.replace_substring_regex(cells, r"^(\s*[=+\-@]|[\t\r])", r"'\1")
+        awkward = pc.match_substring_regex(cells, r'[",;\t\r\n]')
+        if pc.any(awkward).as_py():
+            quote, nothing = pa.scalar('"', _TEXT), pa.scalar("", _TEXT)
+            doubled = pc.replace_substring(cells, '"', '""')
+            quoted = pc.binary_join_element_wise(quote, doubled, quote, nothing)
+            cells = pc.if_else(awkward, quoted, cells)
+    return cells.fill_null("")
+
+
+def _csv(schema: pa.Schema, parts: Iterable[pa.Table]) -> Iterator[str]:
+    """Arrow's own writer quotes all text or none, and that of pandas is ten times slower."""
+    yield ",".join(schema.names) + "\n"
+    for part in _slices(parts):
+        cells = map(_csv_cells, schema, part.columns)
+        lines = pc.binary_join_element_wise(*cells, pa.scalar(",", _TEXT))
+        yield "\n".join(lines.to_pylist()) + "\n"
+
+
+def _json(parts: Iterable[pa.Table]) -> Iterator[str]:
+    """One array of objects, each on a line of its own."""
+    before = "\n"
+    yield "["
+    for part in _slices(parts):
+        lines = to_frame(part).to_json(orient="records", lines=True, double_precision=15)
+        yield before + lines.rstrip("\n").replace("\n", ",\n")
+        before = ",\n"
+    yield "\n]\n"
+
+
+def _to_read(run: StoredRun, table: str) -> tables.Table:
+    if table == "rows":
+        cells = (
+            ["" if value is None else str(value) for value in row.values()]
+            for part in _slices(run.tables())
+            for row in part.to_pylist()
+        )
+        align = "".join("l" if _is_text(field) else "r" for field in ROW_SCHEMA)
+        return tables.Table("", ROW_SCHEMA.names, cells, align)
+    return summary_table(run) if table == "summary" else pairs_table(run, pairwise(run))
+
+
+def _to_load(run: StoredRun, table: str) -> tuple[pa.Schema, Iterable[pa.Table]]:
+    if table == "rows":
+        return ROW_SCHEMA, (part.select(ROW_SCHEMA.names) for part in chunks(run, ROW_SCHEMA.names))
+    frame = summarize(run) if table == "summary" else pairwise(run)
+    whole = pa.Table.from_pandas(frame, preserve_index=False)
+    return whole.schema, [whole]
+
+
+def _text(run: StoredRun, table: str, format: str) -> Iterator[str]:
+    if format in _TYPESETTERS:
+        return (line + "\n" for line in _TYPESETTERS[format](_to_read(run, table)))
+    schema, parts = _to_load(run, table)
+    return _csv(schema, parts) if format == "csv" else _json(parts)
+
+
+def _check(run: StoredRun, out: Path | None, format: str, table: str) -> None:
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if table not in TABLES:
+        raise unknown("table", table, TABLES)
+    if table == "pairs" and len(run.manifest.solvers) < 2:
+        raise InputError(f"{run.folder}: has one solver, so no pairs; run with a second --solver")
+    if out is not None:
+        check_writable(out)
+        target, folder = out.resolve(), run.folder.resolve()
+        if target == folder / MANIFEST_FILE or target.parent == folder / SHARDS_FOLDER:
+            raise InputError(f"{out}: the run keeps its own data there; choose another --out")
+    elif format == "parquet" and (sys.stdout.isatty() or not hasattr(sys.stdout, "buffer")):
+        raise InputError("Parquet is not text, so it cannot be shown: give --out FILE")
+
+
+def export(
+    run: StoredRun, out: Path | None = None, format: str | None = None, table: str = "rows"
+) -> None:
+    """Write to `out`, or to stdout. The format defaults to the suffix's, and else to CSV."""
+    format = format or _SUFFIXES.get(out.suffix.lower() if out else "", "csv")
+    _check(run, out, format, table)
+    for line in caveats.partial_run(run):
+        note(line)
+    if out is None and not hasattr(sys.stdout, "buffer"):  # as in a notebook
+        sys.stdout.writelines(_text(run, table, format))
+        return
+    sys.stdout.flush()
+    with atomic_write(out) if out else nullcontext(sys.stdout.buffer) as file:
+        if format == "parquet":
+            schema, parts = _to_load(run, table)
+            with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+                for part in parts:
+                    writer.write_table(part)
+        else:
+            file.writelines(text.encode(errors="replace") for text in _text(run, table, format))
+        file.flush()

@@ -1,0 +1,164 @@
+"""A row for each size and solver: as a DataFrame, and as a table to read."""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from rich.cells import cell_len
+
+from slidebench.analysis import caveats, tables, wording
+from slidebench.analysis.accumulators import Estimate
+from slidebench.analysis.blocks import STATUSES, sides
+from slidebench.analysis.tables import Table
+from slidebench.analysis.tally import SizeTally, SolverTally, tally
+from slidebench.analysis.wording import moves, number, with_margin
+from slidebench.runs import columns
+from slidebench.runs.stored import StoredRun
+
+QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
+DEEPER_LEVELS = ("loops", "window")
+_LABEL_WIDTHS = (60, 40, 30, 24, 20, 16, 12)
+
+
+def estimate_columns(name: str, estimate: Estimate, exhaustive: bool) -> dict[str, float]:
+    return {name: estimate.value, f"{name}_ci95": math.nan if exhaustive else estimate.margin}
+
+
+def summary_row(run: StoredRun, size: SizeTally, solver: SolverTally) -> dict[str, Any]:
+    moments, exhaustive = solver.moments, wording.is_exhaustive(run)
+    height, width = sides(size.size)
+    row: dict[str, Any] = {"size": size.size, "height": height, "width": width}
+    row |= {"solver": solver.label, "boards": size.boards, "solved": solver.solved}
+    row |= {"compared": solver.compared, "common": solver.common}
+    for name in ("raw", "trimmed", "saved"):
+        row |= estimate_columns(f"{name}_mean", moments.mean(name), exhaustive)
+    saved = Estimate(*(100 * part for part in moments.ratio("saved", "raw")))
+    row |= estimate_columns("saved_percent", saved, exhaustive)
+    row |= {f"{level}_mean": solver.mean(f"{level}_length") for level in DEEPER_LEVELS}
+
+    bound, to_bound = moments.mean("bound").value, moments.ratio("trimmed", "bound")
+    row["optimal_known"] = solver.optimal_known
+    row["optimal_mean"] = bound if solver.knows_optimal else math.nan
+    row |= {"lower_bound_mean": bound, "best_mean": moments.mean("best").value}
+    to_optimal = to_bound if solver.knows_optimal else Estimate(math.nan)
+    row |= estimate_columns("ratio_to_optimal", to_optimal, exhaustive)
+    row |= estimate_columns("ratio_to_lower_bound", to_bound, exhaustive)
+    row |= estimate_columns("ratio_to_best", moments.ratio("trimmed", "best"), exhaustive)
+
+    row |= {"seconds_mean": solver.mean("seconds"), "seconds_median": solver.times.quantile(0.5)}
+    row |= {"batch_timed": solver.batch_timed, "nodes_mean": solver.mean("nodes")}
+    for name, counts in (("raw", solver.raw), ("trimmed", solver.trimmed), ("saved", solver.saved)):
+        row[f"{name}_sd"] = moments.deviation(name)
+        row |= {f"{name}_{word}": counts.quantile(at) for word, at in QUANTILES.items()}
+    for column in (
+        *("raw_multi_length", "trimmed_multi_length"),
+        *(columns.PHASE_LENGTHS + columns.PHASE_SAVED + columns.SEAM_SAVED + columns.PAIR_SAVED),
+    ):
+        row[f"{column.removesuffix('_length')}_mean"] = solver.mean(column)
+    for status in STATUSES[1:]:
+        row[status] = solver.failures[status].boards if status in solver.failures else 0
+    return row | {"contradicted": size.contradicted, "partial": size.boards < size.planned}
+
+
+def summarize(run: StoredRun) -> pd.DataFrame:
+    """A row for each size and solver. `docs/analysis.md` explains the columns."""
+    sizes = tally(run).values()
+    return pd.DataFrame([summary_row(run, size, one) for size in sizes for one in size.solvers])
+
+
+def size_caption(run: StoredRun, size: SizeTally) -> str:
+    return wording.describe_boards(run, [size.size], size.boards, size.planned)
+
+
+def run_caption(run: StoredRun) -> str:
+    return wording.describe_boards(
+        run, list(tally(run)), run.boards_done, run.manifest.total_boards
+    )
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def marked_labels(size: SizeTally, longest: int) -> dict[str, str]:
+    """Labels to show, with a mark on those whose means cover other boards."""
+    labels = wording.short_labels([solver.label for solver in size.solvers], longest)
+    for solver in size.active:
+        if not solver.common:
+            labels[solver.label] += f" {caveats.OWN_BOARDS_MARK}"
+    return labels
+
+
+def _cells(row: dict[str, Any], optimal: bool, deeper: list[str], margins: bool) -> dict[str, str]:
+    def length(name: str) -> str:
+        return with_margin(moves(row[name]), row[f"{name}_ci95"] if margins else math.nan)
+
+    cells = {"Solved": f"{row['solved']:,}"}
+    cells |= {"Raw\nmoves": length("raw_mean"), "Trimmed\nmoves": length("trimmed_mean")}
+    cells["Saved"] = wording.percent(row["saved_percent"])
+    cells |= {f"After\n{level}": moves(row[f"{level}_mean"]) for level in deeper}
+    if optimal:
+        cells["Ratio to\noptimal"] = number(row["ratio_to_optimal"], 3)
+    else:
+        cells["Ratio\nto best"] = number(row["ratio_to_best"], 3)
+        cells["Ratio to\nlower bound"] = number(row["ratio_to_lower_bound"], 3)
+    return cells | {"Time a\nboard": wording.duration(row["seconds_mean"])}
+
+
+def deeper_levels(run: StoredRun) -> list[str]:
+    trim = run.manifest.description["trim"]
+    return list(DEEPER_LEVELS[: DEEPER_LEVELS.index(trim) + 1]) if trim in DEEPER_LEVELS else []
+
+
+def notes_by_size(sizes: Sequence[SizeTally]) -> list[str]:
+    """Each caveat once, after the sizes that it holds for."""
+    places: dict[str, list[str]] = {}
+    for size in sizes:
+        for line in caveats.all_for(size):
+            places.setdefault(line, []).append(size.size)
+    return [
+        line if len(where) == len(sizes) else f"{wording.listed(where, 8)}: {line}"
+        for line, where in places.items()
+    ]
+
+
+def summary_table(
+    run: StoredRun, sizes: Sequence[SizeTally] = (), longest: int = 60, margins: bool = True
+) -> Table:
+    """For the given sizes, else for all."""
+    caption = size_caption(run, sizes[0]) if len(sizes) == 1 else run_caption(run)
+    caption = f"{capitalised(caption)}, {wording.describe_goals(run)}"
+    sizes = sizes or list(tally(run).values())
+    optimal = all(size.knows_optimal for size in sizes if size.active)
+    rows = []
+    for size in sizes:
+        labels = marked_labels(size, longest)
+        place = {"Size": size.size, "Boards": f"{size.boards:,}"} if len(sizes) > 1 else {}
+        for solver in size.solvers:
+            cells = _cells(summary_row(run, size, solver), optimal, deeper_levels(run), margins)
+            rows.append(place | {"Solver": labels[solver.label]} | cells)
+    if margins:
+        intervals = any("±" in row["Raw\nmoves"] for row in rows)
+        caption += f". Mean lengths{', with 95% intervals' if intervals else ''}"
+        caption += "; ratios are of mean trimmed lengths."
+    return tables.table_of(caption, rows, ["Size", "Solver"], notes_by_size(sizes))
+
+
+def format_summary(run: StoredRun) -> str:
+    """The table for a terminal, one for each size."""
+    parts = []
+    for size in tally(run).values():
+        for longest in _LABEL_WIDTHS:
+            table = summary_table(run, [size], longest, margins=False)
+            if max(map(cell_len, tables.text_grid(table))) <= tables.TERMINAL_WIDTH:
+                break
+        parts.append(tables.as_text(table) if size.boards else table.caption)
+    return "\n\n".join(parts + ["\n".join(tables.wrapped(s)) for s in caveats.partial_run(run)])
+
+
+def summary_html(run: StoredRun) -> str:
+    """The table for a notebook."""
+    warnings = "".join(f"<p><b>{html.escape(line)}</b></p>" for line in caveats.partial_run(run))
+    return warnings + tables.as_html(summary_table(run))
