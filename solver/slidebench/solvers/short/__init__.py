@@ -1,0 +1,1 @@
+"""Short solutions at every size, by beam search."""

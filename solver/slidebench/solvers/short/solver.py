@@ -1,0 +1,75 @@
+"""The solver `short`: its option, and which boards get which method."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from slidebench.errors import InputError, quoted
+from slidebench.puzzle.board import Board
+from slidebench.puzzle.goals import Goal, named_goal
+from slidebench.puzzle.pairs import trim_pairs
+from slidebench.puzzle.shape import Shape
+from slidebench.solvers.contract import (
+    Answer,
+    Choices,
+    Context,
+    Engine,
+    OneByOne,
+    Solver,
+    Status,
+)
+from slidebench.solvers.optimal.partitions import BUILT_ON_DEMAND, strongest_within
+from slidebench.solvers.optimal.solver import OptimalSolver, is_quick
+from slidebench.solvers.phase.method import solve_by_phases
+from slidebench.solvers.short.scripted import place_next_tile
+from slidebench.solvers.short.stages import LimitReached, Stages
+
+# The beam's width on small boards, for each effort.
+WIDTHS = {"1": 1 << 11, "2": 1 << 14, "3": 1 << 17, "4": 1 << 19, "5": 1 << 21}
+DEFAULT_EFFORT = "3"
+
+
+def solve_by_beams(goal: Goal, widest: int, board: Board, context: Context) -> Answer:
+    stages = Stages(board, goal, widest, context)
+    try:
+        stages.run()
+    except LimitReached as limit:
+        return Answer(limit.status, nodes=stages.nodes)
+    by_phases = solve_by_phases(board.reshape(1, -1), goal).solutions.moves
+    moves = min(trim_pairs(stages.rest.moves), trim_pairs(by_phases), key=len)
+    return Answer(Status.SOLVED, moves, stages.nodes)
+
+
+def _compile_kernels() -> None:
+    """An easy first board would leave the rarely used ones to be compiled on the clock."""
+    goal = named_goal("blank-first", Shape(3, 2))
+    for tiles in ([0, 1, 2, 4, 5, 3], [0, 1, 3, 4, 2, 5]):
+        place_next_tile(np.array(tiles), goal.shape, goal.home)
+        solve_by_beams(goal, 1, np.array(tiles, goal.tiles.dtype), Context())
+
+
+def _solve_optimally(engine: Engine, board: Board, context: Context) -> Answer:
+    if isinstance(engine, OneByOne):
+        return engine.solve(board, replace(context, threads=1))  # threads race for the answer
+    moves = engine.solve(board.reshape(1, -1)).solutions.moves
+    return Answer(Status.SOLVED, moves, lower_bound=len(moves))
+
+
+class ShortSolver(Solver):
+    """The argument is the option of a spec, as text."""
+
+    def __init__(self, effort: str = DEFAULT_EFFORT) -> None:
+        if effort not in WIDTHS:
+            raise InputError(
+                f"effort={quoted(effort)} is no effort: give a whole number from 1 to {len(WIDTHS)}"
+            )
+        self._widest = WIDTHS[effort]
+
+    def prepare(self, goal: Goal, choices: Choices) -> OneByOne:
+        if is_quick(goal.shape):
+            # Whatever else is in the cache: the table decides which shortest solution is found.
+            optimal = OptimalSolver(heuristic=strongest_within(goal, BUILT_ON_DEMAND).label)
+            return OneByOne(partial(_solve_optimally, optimal.prepare(goal, optimal.choose(goal))))
+        _compile_kernels()
+        return OneByOne(partial(solve_by_beams, goal, self._widest))
