@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slidebench.puzzle.board import Ints
+from slidebench.puzzle.board import Flags, Ints
 from slidebench.puzzle.compiled import inlined, kernel, unsigned
 from slidebench.puzzle.moves import Moves, Solutions, opposite, pack_solutions
 
@@ -71,6 +71,25 @@ def trim_solutions(raw: Solutions, phase_lengths: Ints | None = None) -> Trimmed
 
 def trim_pairs(moves: Moves) -> Moves:
     return trim_solutions(pack_solutions([moves])).solutions.moves
+
+
+@kernel
+def _mark_cancelled(moves: Moves, stack: Moves, places: Ints, kinds: Ints, marks: Flags) -> None:
+    top = 0
+    for at in range(len(moves)):
+        before = top
+        top, _ = _cancel_pairs(moves[at : at + 1], stack, 0, top, kinds)
+        if top < before:
+            marks[at] = marks[places[top]] = True
+        else:
+            places[before] = at
+
+
+def cancelled_moves(moves: Moves) -> Flags:
+    """Which moves trimming drops: the others are `trim_pairs(moves)`."""
+    marks, places = np.zeros(len(moves), np.bool_), np.empty(len(moves), np.int64)
+    _mark_cancelled(moves, np.empty_like(moves), places, np.zeros(4, np.int64), marks)
+    return marks
 
 
 @kernel

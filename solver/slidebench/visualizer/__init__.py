@@ -1,0 +1,1 @@
+"""The page that `play` serves, and animations of solutions."""

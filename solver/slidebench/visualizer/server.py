@@ -1,0 +1,169 @@
+"""The server behind `play`: loopback only, and deaf to every page but its own.
+
+The Host check stops a site that points its own name at 127.0.0.1 from reading the page. The page
+holds the launch's token, and every action needs that token and the page's origin.
+"""
+
+import json
+import re
+import secrets
+import socketserver
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from importlib import resources
+from typing import Any
+
+from slidebench.analysis.player.scenes import Json, player_file
+from slidebench.errors import InputError, SlidebenchError, whole_number
+from slidebench.feedback import note
+from slidebench.puzzle.board import Board
+from slidebench.puzzle.goals import Goal
+from slidebench.puzzle.moves import Moves
+from slidebench.visualizer.actions import Actions
+
+MOST_BODY_BYTES = 250_000
+
+_LOOPBACK = "127.0.0.1"
+# Any port, since a tunnel may lead here from another.
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")
+_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "connect-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def _files(token: str) -> dict[str, tuple[str, str]]:
+    """Each path's type and text. No path from a request ever reaches the disk."""
+    own = resources.files("slidebench.visualizer")
+    texts = {name: player_file(name) for name in ("player.js", "player.css")}
+    for name in ("page.html", "page.js", "page.css", "icon.svg"):
+        texts[name] = own.joinpath(name).read_text("utf-8")
+    page = texts.pop("page.html").replace("{{token}}", token)
+    files = {f"/{name}": (_TYPES[name.partition(".")[2]], text) for name, text in texts.items()}
+    return files | {"/": (_TYPES["html"], page)}
+
+
+class PageServer(socketserver.ThreadingTCPServer):
+    """Not `http.server`'s own, which asks the resolver for this machine's name."""
+
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"  # where it would share a port that is in use
+    request_queue_size = 32
+
+    def __init__(self, actions: Actions, port: int = 0) -> None:
+        self.actions, self.token = actions, secrets.token_urlsafe()
+        self.files = _files(self.token)
+        try:
+            super().__init__((_LOOPBACK, whole_number("--port", port, 0, 65_535)), _Handler)
+        except OSError as error:
+            raise InputError(
+                f"port {port}: cannot listen ({error.strerror}); "
+                "choose another --port, or leave it out"
+            ) from None
+
+    @property
+    def address(self) -> str:
+        return f"http://{_LOOPBACK}:{self.server_address[1]}/"
+
+    def server_close(self) -> None:
+        self.actions.stop()
+        super().server_close()
+
+
+class _Refusal(Exception):
+    """Raised with a status and a message."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: PageServer
+    timeout = 10  # seconds that a silent connection may hold its thread
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a tab that was closed or reloaded
+            super().handle()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The terminal is kept for the address and for notes on tables."""
+
+    def do_GET(self) -> None:
+        file = self.server.files.get(self.path.partition("?")[0])
+        if not self._is_own_host():
+            self._send(HTTPStatus.FORBIDDEN, "text/plain", f"Open {self.server.address}\n")
+        elif file is None:
+            self._send(HTTPStatus.NOT_FOUND, "text/plain", "No such page\n")
+        else:
+            self._send(HTTPStatus.OK, *file)
+
+    def do_POST(self) -> None:
+        try:
+            status, answer = HTTPStatus.OK, self._act()
+        except _Refusal as refusal:
+            status, answer = refusal.args[0], {"error": refusal.args[1]}
+        except SlidebenchError as error:
+            # An answer for the user, such as a mistyped move: nothing went wrong with the request.
+            status, answer = HTTPStatus.OK, {"error": str(error)}
+        self._send(status, "application/json", json.dumps(answer))
+
+    def _is_own_host(self) -> bool:
+        return bool(_OWN_HOST.fullmatch(self.headers.get("Host", "")))
+
+    def _act(self) -> Json:
+        token = self.headers.get("X-Token", "").encode(errors="replace")
+        if not (
+            self._is_own_host()
+            and self.headers.get("Origin") == f"http://{self.headers['Host']}"
+            and secrets.compare_digest(token, self.server.token.encode())
+        ):
+            raise _Refusal(HTTPStatus.FORBIDDEN, "this is not the server's own page: reload it")
+        action = self.server.actions.by_name.get(self.path.removeprefix("/"))
+        if action is None:
+            raise _Refusal(HTTPStatus.NOT_FOUND, "no such action: reload the page")
+        return action(self._body())
+
+    def _body(self) -> Json:
+        length = self.headers.get("Content-Length", "")
+        if not re.fullmatch("[0-9]{1,18}", length):
+            raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "the request has no length")
+        if int(length) > MOST_BODY_BYTES:
+            message = f"the request is over {MOST_BODY_BYTES:,} bytes: give fewer moves"
+            raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+        with suppress(ValueError, RecursionError):
+            if isinstance(request := json.loads(self.rfile.read(int(length))), dict):
+                return request
+        raise _Refusal(HTTPStatus.BAD_REQUEST, "the request is not a JSON object")
+
+    def _send(self, status: HTTPStatus, kind: str, text: str) -> None:
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        for name, value in _HEADERS.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def serve(
+    goal: Goal,
+    board: Board | None,
+    *,
+    moves: Moves | None = None,
+    port: int = 0,
+    open_browser: bool = True,
+) -> None:
+    """Serve the page until Ctrl-C. With no board, it opens on a scramble."""
+    with PageServer(Actions(goal, board, moves), port) as server, suppress(KeyboardInterrupt):
+        print(server.address, flush=True)
+        note("Press Ctrl-C to stop")
+        if open_browser:  # a browser that runs in the terminal would block this thread
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        server.serve_forever()
