@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from numbers import Integral
 
+import numpy as np
+
 from slidebench.errors import InputError, quoted, unknown
-from slidebench.puzzle.board import Boards
-from slidebench.puzzle.moves import Moves, Solutions, pack_solutions
+from slidebench.puzzle.board import Boards, Tile
+from slidebench.puzzle.moves import RIGHT, Move, Moves, Solutions, pack_solutions
 from slidebench.puzzle.pairs import trim_pairs
+from slidebench.puzzle.replay import after_moves
 from slidebench.puzzle.shape import LONGEST_SIDE, SHORTEST_SIDE, Shape
 from slidebench.solvers.trimming.loops import cut_loops, trim_loops
 from slidebench.solvers.trimming.span import span
@@ -27,15 +30,32 @@ def check_level(level: str, window: int = DEFAULT_WINDOW) -> None:
 
 
 def prepare_trimming(shape: Shape, level: str) -> None:
-    """Build the tables that `level` needs for `shape`, unless they are in the cache."""
-    if level == "window":
-        WindowTrimmer(shape, DEFAULT_WINDOW)
+    """Build the tables and compile the code that `level` needs for `shape`, if not cached."""
+    trim_moves(np.array([RIGHT], Move), level, shape, 0)
 
 
 def _trim_on(moves: Moves, level: str, shape: Shape, blank: int, window: int) -> Moves:
+    if level == "pairs":
+        return trim_pairs(moves)
     if level == "loops":
         return trim_loops(moves, shape, blank)
     return trim_window(moves, shape, blank, int(window))
+
+
+def _trim_without_board(moves: Moves, level: str, window: int) -> Moves:
+    # Trimming can shrink the span, and a smaller grid may be searched more thoroughly.
+    searched = None
+    while (grid := span(moves)) != searched:
+        height, width, blank = searched = grid
+        if max(height, width) > LONGEST_SIDE:
+            raise InputError(
+                f"the moves span {height}x{width} cells, but no board has a side over "
+                f"{LONGEST_SIDE}: check them, or trim at level pairs"
+            )
+        if min(height, width) < SHORTEST_SIDE:
+            return trim_pairs(moves)  # along one line, nothing else is wasted
+        moves = _trim_on(moves, level, Shape(height, width), blank, window)
+    return moves
 
 
 def trim_moves(
@@ -45,27 +65,18 @@ def trim_moves(
     blank: int | None = None,
     window: int = DEFAULT_WINDOW,
 ) -> Moves:
-    """Apply the levels up to `level` to moves that are legal from the cell `blank`.
+    """Apply the levels up to `level` to moves that start with the blank in the cell `blank`.
 
-    With no board, the blank keeps to the rectangle that it spans once pairs are cancelled, so
-    the result is legal wherever `moves` are.
+    With no board, the blank keeps to the rectangle that it spans, so the result is legal
+    wherever `moves` are.
     """
     check_level(level, window)
-    if level == "pairs":
-        return trim_pairs(moves)
-    if shape is not None and blank is not None:
-        return _trim_on(moves, level, shape, blank, window)
-    moves, searched = trim_pairs(moves), None
-    # Trimming can shrink the rectangle, and a smaller one may be searched more thoroughly.
-    while (grid := span(moves)) != searched and min(grid[:2]) >= SHORTEST_SIDE:
-        height, width, start = searched = grid
-        if max(height, width) > LONGEST_SIDE:
-            raise InputError(
-                f"the moves span {height}x{width} cells and no board has a side over "
-                f"{LONGEST_SIDE}: check them, or trim at level pairs"
-            )
-        moves = _trim_on(moves, level, Shape(height, width), start, window)
-    return moves
+    if shape is None or blank is None:
+        return trim_pairs(moves) if level == "pairs" else _trim_without_board(moves, level, window)
+    alike = np.ones(shape.cells, Tile)
+    alike[blank] = 0
+    after_moves(alike, shape, moves)  # refuses a move off the board, which kernels would not
+    return _trim_on(moves, level, shape, blank, window)
 
 
 def trim_deeper(

@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slidebench.puzzle.board import Board, Ints, Tile
-from slidebench.puzzle.compiled import inlined, kernel, scatter, unsigned
+from slidebench.puzzle.compiled import inlined, kernel, prefetch, scatter, unsigned
 from slidebench.puzzle.moves import Moves, Solutions, column_step, pack_solutions, row_step
 from slidebench.puzzle.pairs import trim_pairs
 from slidebench.puzzle.shape import Shape
 
 _POSITION = np.dtype([("hash", np.int64), ("older", np.int64)])
+# A long solution's table outgrows the CPU's cache, so its look-ups are started early.
+_FITS_IN_CACHE, _AHEAD = 1000, 12
 
 
 class _Work(NamedTuple):
@@ -58,26 +60,47 @@ def _is_loop(work: _Work, stretch: Moves, end: int) -> bool:
 
 
 @inlined
-def _forget(work: _Work, top: int, bottom: int) -> None:
-    """Unchain the positions above `bottom`. Newest first, each is the head of its chain."""
-    for row in range(top, bottom, -1):
-        position = work.positions[unsigned(row)]
-        work.newest[unsigned(position.hash & len(work.newest) - 1)] = position.older
+def _chain(work: _Work, row: int) -> int:
+    return unsigned(work.positions[unsigned(row)].hash & len(work.newest) - 1)
 
 
 @inlined
-def _cut_loops(work: _Work, moves: Moves, blank: int, kept: Moves, hash_mask: int) -> int:
-    """Write the moves that stay to `kept`, and return their count."""
-    positions = work.positions
-    positions[1].hash, positions[1].older, work.newest[0] = 0, 0, 1
-    count = code = 0
-    for move in moves:
+def _remember(work: _Work, row: int) -> None:
+    chain = _chain(work, row)
+    work.positions[unsigned(row)].older, work.newest[chain] = work.newest[chain], row
+
+
+@inlined
+def _forget(work: _Work, top: int, bottom: int) -> None:
+    """Unchain the positions above `bottom`. Newest first, each is the head of its chain."""
+    for row in range(top, bottom, -1):
+        work.newest[_chain(work, row)] = work.positions[unsigned(row)].older
+
+
+@inlined
+def _hash_positions(work: _Work, moves: Moves, blank: int, hash_mask: int) -> None:
+    """Write the hash of the position after n moves to row n + 1."""
+    code = work.positions[1].hash = 0
+    for number, move in enumerate(moves):
         cell = blank + work.steps[move]
         tile = _slide(work.board, blank, cell) << 16
-        code ^= (scatter(tile | cell) ^ scatter(tile | blank)) & hash_mask
-        kept[unsigned(count)], count, blank = move, count + 1, cell
-        chain = unsigned(code & len(work.newest) - 1)
-        row = work.newest[chain]
+        code ^= scatter(tile | cell) ^ scatter(tile | blank)
+        work.positions[unsigned(number + 2)].hash, blank = code & hash_mask, cell
+    _reset(work.board, work.steps, moves, blank)
+
+
+@inlined
+def _cut_loops(work: _Work, moves: Moves, blank: int, kept: Moves) -> int:
+    """Write the moves that stay to `kept`, and return their count. Rows close up likewise."""
+    positions, count = work.positions, 0
+    _remember(work, 1)
+    for number, move in enumerate(moves):
+        if len(moves) - number > _FITS_IN_CACHE:
+            prefetch(work.newest, _chain(work, number + 2 * _AHEAD))
+            prefetch(positions, work.newest[_chain(work, number + _AHEAD)])
+        kept[unsigned(count)], count, blank = move, count + 1, blank + work.steps[move]
+        code = positions[unsigned(count + 1)].hash = positions[unsigned(number + 2)].hash
+        row = work.newest[_chain(work, count + 1)]
         while row and not (
             positions[unsigned(row)].hash == code and _is_loop(work, kept[row - 1 : count], blank)
         ):
@@ -86,24 +109,18 @@ def _cut_loops(work: _Work, moves: Moves, blank: int, kept: Moves, hash_mask: in
             _forget(work, count, row)
             count = row - 1
         else:
-            position = positions[unsigned(count + 1)]
-            position.hash, position.older = code, work.newest[chain]
-            work.newest[chain] = count + 1
+            _remember(work, count + 1)
     _forget(work, count + 1, 0)
-    _reset(work.board, work.steps, kept[:count], blank)
     return count
 
 
 @kernel
 def _cut_all(work: _Work, given: Solutions, blanks: Ints, cut: Solutions, hash_mask: int) -> None:
     for index, blank in enumerate(blanks):
-        moves, start = (
-            given.moves[given.offsets[index] : given.offsets[index + 1]],
-            cut.offsets[index],
-        )
-        cut.offsets[index + 1] = start + _cut_loops(
-            work, moves, blank, cut.moves[start:], hash_mask
-        )
+        moves = given.moves[given.offsets[index] : given.offsets[index + 1]]
+        start = cut.offsets[index]
+        _hash_positions(work, moves, blank, hash_mask)
+        cut.offsets[index + 1] = start + _cut_loops(work, moves, blank, cut.moves[start:])
 
 
 def cell_steps(shape: Shape) -> Ints:

@@ -13,20 +13,24 @@ from slidebench.puzzle.board import Flags, Ints
 from slidebench.puzzle.compiled import inlined
 from slidebench.puzzle.moves import Moves, opposite
 
-_CURSOR = np.dtype([("passed", np.int64), ("ahead", np.int64), ("blank", np.int64)])
+# The two ends of the gap, the blank's cell there, and how many moves are still to be skipped.
+_CURSOR = np.dtype([(field, np.int64) for field in ("passed", "ahead", "blank", "skip")])
 
 
 class Scan(NamedTuple):
     moves: Moves
     settled: Flags
     window: int
+    stride: int  # no stretch is offered that starts fewer moves than this after a settled one
     steps: Ints  # [move]: what it adds to the blank's cell
-    cursor: Any  # one _CURSOR: the two ends of the gap, and the blank's cell there
+    cursor: Any  # one _CURSOR
 
 
-def new_scan(moves: Moves, settled: Flags, window: int, steps: Ints, blank: int) -> Scan:
+def new_scan(
+    moves: Moves, settled: Flags, window: int, stride: int, steps: Ints, blank: int
+) -> Scan:
     """A pass that works in `moves` and `settled`."""
-    return Scan(moves, settled, window, steps, np.array([(0, 0, blank)], _CURSOR))
+    return Scan(moves, settled, window, stride, steps, np.array([(0, 0, blank, 0)], _CURSOR))
 
 
 def passed(scan: Scan) -> tuple[Moves, Flags]:
@@ -36,11 +40,12 @@ def passed(scan: Scan) -> tuple[Moves, Flags]:
 
 @inlined
 def next_stretch(scan: Scan) -> tuple[int, int]:
-    """Go on to the first unsettled move; return the ends of its stretch, equal if there is none."""
+    """Go on to the stretch that is due, and return its ends: equal when the pass is over."""
     cursor = scan.cursor[0]
-    while cursor.ahead < len(scan.moves) and scan.settled[cursor.ahead]:
-        move = scan.moves[cursor.ahead]
-        scan.moves[cursor.passed], scan.settled[cursor.passed] = move, True
+    while cursor.ahead < len(scan.moves) and (cursor.skip or scan.settled[cursor.ahead]):
+        move, settled = scan.moves[cursor.ahead], scan.settled[cursor.ahead]
+        scan.moves[cursor.passed], scan.settled[cursor.passed] = move, settled
+        cursor.skip = (scan.stride if settled else cursor.skip) - 1
         cursor.passed += 1
         cursor.ahead += 1
         cursor.blank += scan.steps[move]
@@ -50,6 +55,13 @@ def next_stretch(scan: Scan) -> tuple[int, int]:
 @inlined
 def settle(scan: Scan) -> None:
     scan.settled[scan.cursor[0].ahead] = True
+
+
+@inlined
+def settle_the_rest(scan: Scan) -> None:
+    """For when all the moves ahead are proven shortest, and so is every part of them."""
+    for place in range(scan.cursor[0].ahead, len(scan.moves)):
+        scan.settled[place] = True
 
 
 @inlined

@@ -12,15 +12,16 @@ import numpy as np
 from slidebench.puzzle.board import Board, Boards, Ints, Tile, copy_board
 from slidebench.puzzle.compiled import inlined, kernel, signed
 from slidebench.puzzle.goals import board_goal
+from slidebench.puzzle.moves import Moves
 from slidebench.puzzle.replay import play_moves
 from slidebench.puzzle.shape import Shape
 from slidebench.solvers.optimal.databases import Database, open_database
-from slidebench.solvers.optimal.deepening import FOUND, PAUSED, allowance
+from slidebench.solvers.optimal.deepening import EXHAUSTED, FOUND, allowance
 from slidebench.solvers.optimal.partitions import named_partition
 from slidebench.solvers.optimal.pattern_sweep import PatternWork, advance, begin, new_work, place
 from slidebench.solvers.optimal.patterns import Words
 from slidebench.solvers.optimal.pruning import no_duplicates
-from slidebench.solvers.trimming.scan import Scan, next_stretch, settle, splice
+from slidebench.solvers.trimming.scan import Scan, next_stretch, settle, settle_the_rest, splice
 
 # With the same counts for every shape and cell, the sweep is compiled once.
 _PATTERNS, _VIEWS = 3, 2
@@ -93,38 +94,44 @@ def _sweep_towards(work: _Work, home: int) -> PatternWork:
     return PatternWork(database, *sweep[1:])
 
 
+@inlined
+def _conclude(scan: Scan, length: int, way_back: Moves) -> None:
+    """Act on a stretch whose shortest equivalent is known to have `len(way_back)` moves."""
+    is_last = scan.cursor[0].ahead + length == len(scan.moves)
+    if len(way_back) < length:
+        splice(scan, length, way_back)
+    else:
+        settle(scan)
+    if is_last:
+        settle_the_rest(scan)
+
+
 @kernel
 def _shorten(work: _Work, scan: Scan) -> bool:
-    bound, nodes = work.bound[0], 0
-    work.bound[0] = 0
+    """Each round is one sweep of IDA*, or a part of a long one."""
+    bound, nodes, no_prefix = work.bound, 0, signed(0)  # a literal 0 would compile `begin` again
     while nodes < _NODES_BETWEEN_RETURNS:
         start, end = next_stretch(scan)
-        stretch = scan.moves[start:end]
-        if not len(stretch):
+        if start == end:
             return True
         sweep = _sweep_towards(work, scan.cursor[0].blank)
-        if not bound:
+        if not bound[0]:
             copy_board(sweep.database.goal_cell, work.board)
-            play_moves(work.board, work.height, work.width, stretch)
-            bound = place(sweep, work.board)
+            play_moves(work.board, work.height, work.width, scan.moves[start:end])
+            bound[0] = place(sweep, work.board)
+            begin(sweep, no_prefix)
             nodes += _NODES_TO_PLACE
-            begin(sweep, signed(0))
-        outcome = FOUND
-        if 0 < bound < len(stretch):
-            outcome, generated = advance(
-                sweep, work.countdown[-bound - 2 :], _NODES_BETWEEN_RETURNS - nodes
-            )
+        outcome = FOUND  # a loop needs no sweep, nor does a stretch as short as its bound
+        if 0 < bound[0] < end - start:
+            allowed = work.countdown[-bound[0] - 2 :]
+            outcome, generated = advance(sweep, allowed, _NODES_BETWEEN_RETURNS - nodes)
             nodes += generated
-        if bound >= len(stretch):
-            settle(scan)
-            bound = 0
-        elif outcome == FOUND:
-            splice(scan, len(stretch), sweep.moves[:bound])
-            bound = 0
-        elif outcome != PAUSED:
-            bound += 2
-            begin(sweep, signed(0))
-    work.bound[0] = bound
+        if outcome == FOUND:
+            _conclude(scan, end - start, sweep.moves[: bound[0]])
+            bound[0] = 0
+        elif outcome == EXHAUSTED:
+            bound[0] += 2
+            begin(sweep, no_prefix)
     return False
 
 

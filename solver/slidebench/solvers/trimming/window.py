@@ -1,6 +1,7 @@
 """The level `window`: replacing stretches by shortest equivalents until none improves."""
 
 from collections.abc import Callable
+from itertools import chain, repeat
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,9 @@ from slidebench.solvers.trimming.scan import Scan, new_scan, passed
 
 DEFAULT_WINDOW = 36
 WHOLE_BOARD_CELLS = 16
+# Most stretches will change again, so early passes search only this many in a window's length.
+# That halves the work for about the same lengths.
+_SAMPLES = (4, 4, 4, 12, 12)
 
 
 class _Search(Protocol):
@@ -39,11 +43,12 @@ class WindowTrimmer:
 
     def _settled(self, moves: Moves, blank: int, check_in: Callable[[], object]) -> Moves:
         moves, settled = moves.copy(), np.zeros(len(moves), np.bool_)
+        strides = chain((max(1, self._window // samples) for samples in _SAMPLES), repeat(1))
         while not settled.all():
-            scan, over = new_scan(moves, settled, self._window, self._steps, blank), False
-            while not over:
+            scan = new_scan(moves, settled, self._window, next(strides), self._steps, blank)
+            while not self._search.shorten(scan):
                 check_in()
-                over = self._search.shorten(scan)
+            check_in()
             moves, settled = passed(scan)
         return moves
 
