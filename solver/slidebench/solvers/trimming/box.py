@@ -23,7 +23,7 @@ from slidebench.solvers.trimming.scan import Scan, next_stretch, settle, splice
 from slidebench.solvers.trimming.span import span
 
 MOST_NODES = 250_000  # for one stretch
-_NODES_BETWEEN_RETURNS = 1_000_000
+_NODES_BETWEEN_RETURNS = 500_000
 _NODES_TO_RECALL = 2  # about what a look at the memo costs
 _MEMO_ROWS = 1 << 18
 _STATES_A_CELL = 5  # in `no_undo`: the start, and one for each last move
