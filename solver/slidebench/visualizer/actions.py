@@ -15,6 +15,7 @@ from slidebench.puzzle.notation import read_moves, write_moves
 from slidebench.puzzle.replay import after_moves, off_board_message, play_moves
 from slidebench.puzzle.shape import SHORTEST_SIDE, Shape
 from slidebench.scrambles.kernels import uniform_boards
+from slidebench.scrambles.reading.boards import Sides, parse_text
 from slidebench.solvers.calling import Solved, choices_of, ready_engine, solve_board
 from slidebench.solvers.contract import NO_MOVES, Context, Limits, Status
 from slidebench.solvers.optimal.solver import is_quick
@@ -22,8 +23,9 @@ from slidebench.solvers.registry import create_solver
 from slidebench.solvers.specs import BUILT_IN, GIVEN, as_spec
 
 SOLVERS = [name for name in BUILT_IN if name != GIVEN]
-SECONDS_A_SOLVE = 20
-MOST_MOVES = 200_000  # over twice the phase method's worst on the largest board shown
+SECONDS_A_SOLVE = 60
+MOST_MOVES = 200_000  # the phase method takes about 110,000 on the largest board shown
+_CELLS_WORTH_FULL_EFFORT = 25
 
 _Value = TypeVar("_Value")
 
@@ -53,6 +55,14 @@ def _board(request: Json, name: str, shape: Shape) -> Board:
 def _puzzle(request: Json) -> tuple[Goal, Board]:
     shape = _shape(request)
     return board_goal(_board(request, "goal", shape), shape), _board(request, "tiles", shape)
+
+
+def _check_size(shape: Shape) -> None:
+    if max(shape) > LONGEST_SIDE_SHOWN:
+        raise InputError(
+            f"a {shape} board is too large to show: give each side at most "
+            f"{LONGEST_SIDE_SHOWN}, or use `slidebench solve`"
+        )
 
 
 def _check_length(moves: Moves) -> None:
@@ -88,7 +98,10 @@ def _game(goal: Goal, board: Board) -> Json:
 
 
 def _best_solver(goal: Goal) -> str:
-    return "optimal" if is_quick(goal.shape) else "short"
+    """The best of those that answer in a second or two, since nobody asked for this solve."""
+    if is_quick(goal.shape):
+        return "optimal"
+    return "short" if goal.shape.cells <= _CELLS_WORTH_FULL_EFFORT else "short:effort=1"
 
 
 def _scene(solution: Json, best_name: str, best: Solved | None) -> Json:
@@ -107,17 +120,14 @@ class Actions:
     """The answers of one launch. One solve runs at a time, and a new one stops the last."""
 
     def __init__(self, goal: Goal, board: Board | None, moves: Moves | None) -> None:
-        if max(goal.shape) > LONGEST_SIDE_SHOWN:
-            raise InputError(
-                f"a {goal.shape} board is too large to show: give each side at most "
-                f"{LONGEST_SIDE_SHOWN}, or use `slidebench solve`"
-            )
+        _check_size(goal.shape)
         if board is None and moves is not None:
             raise InputError("moves need the board that they start from: give one")
         board = _scrambled(goal) if board is None else board
         moves = NO_MOVES if moves is None else moves
         _check_length(moves)
         after_moves(board, goal.shape, moves)
+        self._goal = goal
         self._opening = _game(goal, board) | {
             "moves": to_letters(moves),
             "solvers": {name: BUILT_IN[name].description for name in SOLVERS},
@@ -129,6 +139,7 @@ class Actions:
         self.by_name: dict[str, Callable[[Json], Json]] = {
             "open": lambda request: self._opening,
             "scramble": self._scramble,
+            "load": self._load,
             "aim": self._aim,
             "read": self._read,
             "write": self._write,
@@ -143,19 +154,26 @@ class Actions:
         return {}
 
     def _scramble(self, request: Json) -> Json:
-        """A new board, for a goal that is named or else spelled out."""
-        if isinstance(name := request.get("goal"), str):
-            goal = named_goal(name, _shape(request))
-        else:
-            goal, _ = _puzzle(request)
+        goal = self._chosen_goal(request, _shape(request))
         return _game(goal, _scrambled(goal))
+
+    def _load(self, request: Json) -> Json:
+        """A typed board. `read_board` would also take a path, and open it."""
+        shape, board = parse_text(_field(request, "text", str), Sides(), "board")
+        _check_size(shape)
+        return _game(self._chosen_goal(request, shape), board)
 
     def _aim(self, request: Json) -> Json:
         """The same board with another goal."""
-        goal, board = _puzzle(request)
-        if "name" in request:
-            goal = named_goal(_field(request, "name", str), goal.shape)
-        return _game(goal, board)
+        shape = _shape(request)
+        return _game(self._chosen_goal(request, shape), _board(request, "tiles", shape))
+
+    def _chosen_goal(self, request: Json, shape: Shape) -> Goal:
+        """A goal by its name. The launch's own may have none, and then fits only its shape."""
+        name = _field(request, "goalName", str)
+        if name != self._goal.name or name in GOAL_NAMES:
+            return named_goal(name, shape)
+        return self._goal if shape == self._goal.shape else named_goal(GOAL_NAMES[0], shape)
 
     def _read(self, request: Json) -> Json:
         goal, board = _puzzle(request)
@@ -230,6 +248,6 @@ def _solved(name: str, goal: Goal, board: Board, context: Context) -> Solved:
                 raise
             raise NotSolvedError(
                 f"{name} gave up at the page's limit, knowing that a solution takes at least "
-                f"{error.lower_bound:,} moves: try {'phase' if name == 'short' else 'short'}",
+                f"{error.lower_bound:,} moves: try {'phase' if 'short' in name else 'short'}",
                 error.status,
             ) from None

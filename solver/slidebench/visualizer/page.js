@@ -7,7 +7,6 @@
   const ARROWS = { ArrowUp: "d", ArrowLeft: "r", ArrowRight: "l", ArrowDown: "u" };
   const SLIDES = { d: "up", r: "left", l: "right", u: "down" };
   const SWIPE_PIXELS = 24;
-  const OWN_GOAL = "your own";
   const token = document.querySelector("meta[name=token]").content;
   const $ = (id) => document.getElementById(id);
 
@@ -20,6 +19,8 @@
   let warning = "";
   let changes = 0; // tells when an answer is about a position that has gone
   let solves = 0;
+  let games = 0;
+  let stopping; // awaited, so that a late Stop cannot hit the next solve
 
   const played = () => turns.join("");
   const here = () => ({ ...puzzle, tiles: [...position.tiles] });
@@ -41,7 +42,7 @@
       const options = { method: "POST", headers: { "X-Token": token }, body: JSON.stringify(request) };
       answer = await (await fetch(action, options)).json();
     } catch {
-      answer = { error: "the server does not answer: run `slidebench play` again, or give fewer moves" };
+      answer = { error: "the server does not answer: run `slidebench play` again" };
     }
     if (!stillWanted()) return null;
     if (answer.error) complain(answer.error);
@@ -56,7 +57,8 @@
     const patience = setTimeout(() => {
       if (solve === solves) say(`${waiting}\u2026 A solver's first use compiles it and may build a table.`);
     }, 2000);
-    const answer = await ask(action, request, () => solve === solves);
+    await stopping;
+    const answer = solve === solves ? await ask(action, request, () => solve === solves) : null;
     clearTimeout(patience);
     if (solve === solves) $("stop").hidden = true;
     return answer;
@@ -66,7 +68,7 @@
     if ($("stop").hidden) return;
     solves++;
     $("stop").hidden = true;
-    ask("stop", {});
+    stopping = ask("stop", {});
   }
 
   function draw() {
@@ -108,8 +110,13 @@
     listMoves();
   }
 
+  function showSetup() {
+    const { height, width, goalName } = puzzle;
+    [$("height").value, $("width").value, $("goal").value] = [height, width, goalName];
+    if (ownGoal) $("goal").lastChild.disabled = ownGoal.height !== height || ownGoal.width !== width;
+  }
+
   function begin(game) {
-    if (!game) return;
     ({ puzzle, warning } = game);
     [position, view, turns, plan] = [new Position(puzzle), new BoardView(puzzle, "button"), [], null];
     view.tiles.forEach((button, tile) => Object.assign(button, { tabIndex: -1, onclick: () => push(tile) }));
@@ -119,9 +126,7 @@
     goalView.draw(goal, () => "solved");
     $("goal-board").replaceChildren(goalView.root);
     $("goal-board").ariaLabel = $("goal-board").title = `Goal: ${goal}`;
-    [$("height").value, $("width").value] = [puzzle.height, puzzle.width];
-    $("goal").value = puzzle.goalName.includes("/") ? OWN_GOAL : puzzle.goalName;
-    if (ownGoal) $("goal").lastChild.disabled = !fitsOwnGoal(puzzle);
+    showSetup();
     $("replay").hidden = true;
     $("stage").replaceChildren();
     changed();
@@ -161,7 +166,7 @@
     $("stage").replaceChildren(player.root);
     $("replay").hidden = false;
     if (bringIntoView) {
-      $("replay").focus({ preventScroll: true });
+      player.root.focus({ preventScroll: true });
       $("replay").scrollIntoView({ block: "nearest" });
       if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
     }
@@ -181,7 +186,7 @@
   function verdict(length, { best, optimalLength }) {
     const own = position.solved ? `Solved in ${counted(length, "move")}!` : `${counted(length, "move")} so far.`;
     if (!best) return own;
-    if (optimalLength === null) return `${own} The ${best.label} solver takes ${counted(best.moves.length, "move")}.`;
+    if (optimalLength === null) return `${own} The solver found a way in ${counted(best.moves.length, "move")}.`;
     if (position.solved && length === optimalLength) return `${own} That is optimal.`;
     return `${own} The shortest solution has ${counted(optimalLength, "move")}.`;
   }
@@ -206,20 +211,21 @@
     say(`Slide tile ${hinted} ${SLIDES[plan.moves[0]]}: ${left} to go.`);
   }
 
-  function fitsOwnGoal({ height, width }) {
-    return ownGoal.height === height && ownGoal.width === width;
+  async function newGame(action, request) {
+    const asked = ++games;
+    const game = await ask(action, { ...request, goalName: $("goal").value }, () => asked === games);
+    if (game) begin(game);
+    else if (asked === games) showSetup();
+    return game;
   }
 
-  async function scramble() {
-    const size = { height: +$("height").value, width: +$("width").value };
-    let request = { ...size, goal: $("goal").value };
-    if (request.goal === OWN_GOAL) request = fitsOwnGoal(size) ? ownGoal : { ...size, goal: $("goal")[0].value };
-    begin(await ask("scramble", request));
+  function scramble() {
+    newGame("scramble", { height: +$("height").value, width: +$("width").value });
   }
 
-  async function aim() {
-    const name = $("goal").value;
-    begin(await ask("aim", name === OWN_GOAL ? { ...here(), goal: ownGoal.goal } : { ...here(), name }));
+  async function load(event) {
+    event.preventDefault();
+    if (await newGame("load", { text: $("typed-board").value })) $("board").focus();
   }
 
   async function playTyped(event) {
@@ -243,7 +249,7 @@
   }
 
   function onKey(event) {
-    if (event.altKey || event.target.closest("input, select, textarea, #replay")) return;
+    if (event.altKey || event.target.closest("input, select, textarea, .sbp-player")) return;
     const plain = !event.ctrlKey && !event.metaKey;
     const key = event.key.toLowerCase();
     if (plain && event.key in ARROWS) slide(ARROWS[event.key]);
@@ -273,6 +279,16 @@
     board.addEventListener("click", (event) => swiped && event.detail && event.stopPropagation(), true);
   }
 
+  /** A menu that keeps the focus takes the arrow keys, and its next entry would end the game. */
+  function freeArrowsAfterMenus() {
+    let pointing = false;
+    addEventListener("pointerdown", () => (pointing = true));
+    addEventListener("keydown", () => (pointing = false));
+    $("tools").addEventListener("change", ({ target }) => {
+      if (pointing && target.matches("select")) $("board").focus({ preventScroll: true });
+    });
+  }
+
   async function open() {
     const opening = await ask("open", {});
     if (!opening) return;
@@ -281,7 +297,8 @@
     if (!opening.goals.includes(opening.puzzle.goalName)) ownGoal = opening.puzzle;
     fill("height", sides);
     fill("width", sides);
-    fill("goal", ownGoal ? [...opening.goals, OWN_GOAL] : opening.goals);
+    fill("goal", opening.goals);
+    if (ownGoal) $("goal").append(new Option("your own", ownGoal.goalName));
     fill("solver", Object.keys(opening.solvers));
     $("solver").onchange = () => ($("about").textContent = `${opening.solvers[$("solver").value]}.`);
     $("solver").onchange();
@@ -289,7 +306,8 @@
     $("restart").onclick = () => undo(turns.length);
     $("hint").onclick = hint;
     $("scramble").onclick = $("height").onchange = $("width").onchange = scramble;
-    $("goal").onchange = aim;
+    $("goal").onchange = () => newGame("aim", here());
+    $("loading").onsubmit = load;
     $("solve").onclick = solve;
     $("stop").onclick = () => {
       stopThinking();
@@ -301,6 +319,7 @@
     $("typing").onsubmit = playTyped;
     addEventListener("keydown", onKey);
     listenForSwipes($("board"));
+    freeArrowsAfterMenus();
     begin(opening);
     if (!opening.moves) return;
     turns = [...opening.moves];

@@ -7,6 +7,7 @@ holds the launch's token, and every action needs that token and the page's origi
 import json
 import re
 import secrets
+import socket
 import socketserver
 import sys
 import threading
@@ -27,6 +28,8 @@ from slidebench.visualizer.actions import Actions
 
 MOST_BODY_BYTES = 250_000
 
+_MOST_BYTES_DISCARDED = 8_000_000
+_JSON = "application/json"
 _LOOPBACK = "127.0.0.1"
 # Any port, since a tunnel may lead here from another.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")
@@ -105,13 +108,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         try:
-            status, answer = HTTPStatus.OK, self._act()
+            answer = self._act()
         except _Refusal as refusal:
-            status, answer = refusal.args[0], {"error": refusal.args[1]}
+            return self._refuse(*refusal.args)
         except SlidebenchError as error:
             # An answer for the user, such as a mistyped move: nothing went wrong with the request.
-            status, answer = HTTPStatus.OK, {"error": str(error)}
-        self._send(status, "application/json", json.dumps(answer))
+            answer = {"error": str(error)}
+        self._send(HTTPStatus.OK, _JSON, json.dumps(answer))
+
+    def _refuse(self, status: HTTPStatus, message: str) -> None:
+        self._send(status, _JSON, json.dumps({"error": message}))
+        # Closing on an unread body resets the connection, and the message would be lost.
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_WR)
+            self.rfile.read(_MOST_BYTES_DISCARDED)
 
     def _is_own_host(self) -> bool:
         return bool(_OWN_HOST.fullmatch(self.headers.get("Host", "")))
@@ -134,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not re.fullmatch("[0-9]{1,18}", length):
             raise _Refusal(HTTPStatus.LENGTH_REQUIRED, "the request has no length")
         if int(length) > MOST_BODY_BYTES:
-            message = f"the request is over {MOST_BODY_BYTES:,} bytes: give fewer moves"
+            message = f"the request is over {MOST_BODY_BYTES:,} bytes: give less at once"
             raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
         with suppress(ValueError, RecursionError):
             if isinstance(request := json.loads(self.rfile.read(int(length))), dict):

@@ -6,7 +6,7 @@ var SlidebenchPlayer = (() => {
   const STEPS = { u: [-1, 0], l: [0, -1], r: [0, 1], d: [1, 0] }; // of the blank
   const OPPOSITE = { u: "d", l: "r", r: "l", d: "u" };
   // Worded to hold for goals that mirror the method, too.
-  const PHASES = ["blank to the far corner", "row by row", "last two rows", "last 2\u00d72"];
+  const PHASES = ["blank's walk", "row by row", "last two rows", "last 2\u00d72"];
   const SPEEDS = [1, 2, 4, 8, 16, 32, 128, 512, 2048]; // moves a second
   const LETTERS_AT_ONCE = 600;
   const MOST_CELLS_SPELLED = 64;
@@ -264,6 +264,15 @@ var SlidebenchPlayer = (() => {
       const panels = element("div", "sbp-panels", ...this.tracks.map(({ panel }) => panel));
       const tapes = this.tracks.filter(({ moves }) => moves).map(({ tape }) => tape);
       this.root = element("div", "sbp-player", panels, controls, ...tapes, legend(tracks));
+      this.root.tabIndex = -1;
+      this.root.onkeydown = (event) => {
+        const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+        if (event.altKey || event.target.matches("input, select")) return;
+        if (by) seek(this.step + by);
+        else if (event.key === " " && event.target === this.root) this.toggle.click();
+        else return;
+        event.preventDefault();
+      };
       // Slow enough to follow, yet over in about a minute at most.
       const fitting = SPEEDS.findIndex((speed) => speed >= 4 && 60 * speed >= this.length);
       speedMenu.selectedIndex = fitting < 0 ? SPEEDS.length - 1 : fitting;
