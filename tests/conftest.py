@@ -23,3 +23,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the published boards in ../shared")
     return folder
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(scratch, capfd):
+    """Run a command in this process; return its exit status, stdout and stderr."""
+    from slidebench.cli import exit_status
+
+    def run(*arguments):
+        capfd.readouterr()
+        return exit_status(list(map(str, arguments))), *capfd.readouterr()
+
+    return run

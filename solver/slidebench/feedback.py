@@ -2,11 +2,13 @@
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 # A terminal shows one live bar at a time; work nested in another's bar goes without.
 _bar_shown = threading.Lock()
+_SECONDS_BEFORE_A_LINE, _SECONDS_BETWEEN_LINES = 1, 10
 
 
 def note(text: str) -> None:
@@ -38,3 +40,19 @@ def progress_bar(title: str, total: float | None) -> Iterator[Callable[[float, s
             yield lambda completed, detail: bar.update(task, completed=completed, detail=detail)
     finally:
         _bar_shown.release()
+
+
+@contextmanager
+def progress_line(title: str) -> Iterator[Callable[[str], None]]:
+    """Yield `show(text)`, for work of unknown length: live on a terminal, else now and then."""
+    due = time.monotonic() + _SECONDS_BEFORE_A_LINE
+    with progress_bar(title, None) as update:
+
+        def show(text: str) -> None:
+            nonlocal due
+            update(0, text)
+            if not sys.stderr.isatty() and time.monotonic() > due:
+                due = time.monotonic() + _SECONDS_BETWEEN_LINES
+                note(f"{title}: {text}")
+
+        yield show

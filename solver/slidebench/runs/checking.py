@@ -16,7 +16,8 @@ from slidebench.puzzle.shape import Shape, as_shape
 from slidebench.scrambles.kernels import enumerated_boards, stream_key, uniform_boards, walk
 from slidebench.solvers.calling import choices_of, ready_engine, solve_board
 from slidebench.solvers.contract import Batched, Context, Engine, Limits, Solver, Status
-from slidebench.solvers.optimal.solver import OptimalSolver, is_quick
+from slidebench.solvers.limits import is_quick
+from slidebench.solvers.optimal.solver import OptimalSolver
 from slidebench.solvers.outside.python import PythonSolver
 from slidebench.solvers.registry import create_solver, pin_sources
 from slidebench.solvers.specs import Form, SolverSpec
@@ -142,7 +143,8 @@ def _check_solver(
     seconds: float,
     may_be_slow: bool,
 ) -> CheckReport:
-    coverage, passed, with_uniform = [], 0, True
+    coverage: list[str] = []
+    passed, with_uniform = 0, True
     with progress_bar("Checking", len(goals)) as update:
         for done, goal in enumerate(goals):
             update(done, str(goal.shape))

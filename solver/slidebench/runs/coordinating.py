@@ -34,7 +34,7 @@ def _check_solvers(boards: BoardSet, specs: Sequence[SolverSpec]) -> None:
     for spec in specs:
         if not plans.is_given(spec):
             create_solver(spec)
-        elif boards._batches(0, 1)[0].moves is None:
+        elif not boards._has_moves:
             raise InputError(
                 "solver given needs a file with a `moves` column: these boards have none"
             )

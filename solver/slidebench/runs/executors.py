@@ -31,11 +31,6 @@ class Executor(Protocol):
         """Abandon what is running, and leave no process behind."""
 
 
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
 class _Worker:
     """A process that runs `runs.worker`.
 

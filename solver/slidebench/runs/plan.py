@@ -1,6 +1,5 @@
 """What a run is to do: all that a worker needs, besides the boards."""
 
-import math
 import re
 import shlex
 import uuid
@@ -11,32 +10,11 @@ from typing import Any
 
 import xxhash
 
-from slidebench.errors import InputError, quoted, whole_number
+from slidebench.errors import InputError, quoted
 from slidebench.puzzle.goals import Goal
 from slidebench.scrambles.sets import BoardSet
 from slidebench.solvers.contract import Choices, Limits
 from slidebench.solvers.specs import GIVEN, Form, SolverSpec
-
-_UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
-
-
-def checked_limits(
-    timeout: float | None, max_nodes: int | None, max_memory: int | str | None = None
-) -> Limits:
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-        raise InputError(f"--timeout cannot be {quoted(timeout)}: give seconds above 0")
-    memory = None
-    if max_memory is not None:
-        match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(I?)B?", str(max_memory).strip().upper())
-        if match:
-            power = list(_UNITS).index(match[2])
-            memory = int(float(match[1]) * (1024**power if match[3] else _UNITS[match[2]]))
-        if not memory or memory < _UNITS["M"]:
-            raise InputError(
-                f"--max-memory cannot be {quoted(max_memory)}: write it like 500M or 2G"
-            )
-    nodes = None if max_nodes is None else whole_number("--max-nodes", max_nodes, 1, 10**18)
-    return Limits(None if timeout is None else float(timeout), nodes, memory)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import pickle
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -43,7 +44,6 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    # Either means that the run is over, and the listener is ending this process.
+    with suppress(KeyboardInterrupt, BrokenPipeError):
         serve()
-    except (KeyboardInterrupt, BrokenPipeError):
-        pass  # the run is over, and the listener is ending this process

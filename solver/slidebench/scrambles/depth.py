@@ -59,7 +59,8 @@ class Level:
         _, home, (cells, *_) = views_of(goal)
         by_goal_cell = goal.inner_tiles[np.argsort(cells)]
         tile_of_ordinal = np.concatenate([[0], np.delete(by_goal_cell, home)]).astype(Tile)
-        return tile_of_ordinal.take(ordinals.take(cells, axis=1))
+        boards: Boards = tile_of_ordinal.take(ordinals.take(cells, axis=1))
+        return boards
 
 
 level_of = lru_cache(maxsize=4)(Level)

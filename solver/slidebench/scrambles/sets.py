@@ -33,7 +33,8 @@ class Batch(NamedTuple):
 class BoardSet(ABC):
     """Boards in a fixed order, as `scramble` and `read_boards` return them.
 
-    Indexing and iterating give 2-D numpy arrays.
+    Indexing and iterating give 2-D numpy arrays. Members with an underscore are for the package
+    itself, and may change.
     """
 
     @abstractmethod
@@ -51,6 +52,10 @@ class BoardSet(ABC):
     @abstractmethod
     def _batches(self, start: int, stop: int) -> list[Batch]:
         """Boards `start` up to `stop`, in one batch for each goal among them."""
+
+    @property
+    def _has_moves(self) -> bool:
+        return self._batches(0, 1)[0].moves is not None
 
     def _stream(self) -> Iterator[list[Batch]]:
         """All boards, in pieces of bounded size."""

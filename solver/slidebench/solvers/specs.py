@@ -22,7 +22,7 @@ _SEARCH_OPTIONS = ("heuristic", "partition", "pruning")
 BUILT_IN = {
     "phase": BuiltIn("The three-phase method, case by case; any size"),
     "phase-unified": BuiltIn("The three-phase method with one routine for all steps; any size"),
-    "optimal": BuiltIn("Shortest solutions by IDA*; quick up to 4x4", _SEARCH_OPTIONS),
+    "optimal": BuiltIn("Shortest solutions by IDA*; quick up to 4x4", (*_SEARCH_OPTIONS, "sizes")),
     "weighted": BuiltIn("At most w times the shortest, by weighted IDA*", ("w", *_SEARCH_OPTIONS)),
     "short": BuiltIn("Short solutions by beam search; any size", ("effort",)),
     GIVEN: BuiltIn("The solutions in the `moves` column of a run's file", ("notation",)),

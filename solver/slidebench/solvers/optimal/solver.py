@@ -6,8 +6,8 @@ from functools import partial
 from slidebench.errors import InputError, UnsupportedError, quoted, unknown
 from slidebench.feedback import note
 from slidebench.puzzle.goals import Goal
-from slidebench.puzzle.shape import Shape
 from slidebench.solvers.contract import Batched, Choices, Engine, OneByOne, Solver
+from slidebench.solvers.limits import is_quick
 from slidebench.solvers.optimal import partitions, walking
 from slidebench.solvers.optimal.databases import open_database
 from slidebench.solvers.optimal.deepening import Search
@@ -23,11 +23,6 @@ HEURISTICS = (*TABLE_FREE, "exact", "5-5-5", "6-6-3", "7-8")
 # Past MOST_CELLS a search would mostly never end, so it has a limit unless given another.
 NODES_ON_LARGE_BOARDS = 200_000_000
 _HEAVIEST = 10
-
-
-def is_quick(shape: Shape) -> bool:
-    """Whether a random board of this shape takes well under a second."""
-    return shape.cells <= 15 or shape == (4, 4)
 
 
 def checked_weight(text: str) -> float:
@@ -49,7 +44,11 @@ def _is_at_hand(partition: Partition) -> bool:
 class OptimalSolver(Solver):
     """The arguments are the options of a spec, as text."""
 
-    def __init__(self, heuristic: str = "", partition: str = "", pruning: str = "") -> None:
+    def __init__(
+        self, heuristic: str = "", partition: str = "", pruning: str = "", sizes: str = "all"
+    ) -> None:
+        if sizes not in ("all", "quick"):
+            raise unknown("sizes", sizes, ["all", "quick"])
         if heuristic and partition:
             raise InputError("heuristic and partition say the same thing: give one of them")
         if heuristic and heuristic not in TABLE_FREE and not partitions.names_partition(heuristic):
@@ -58,6 +57,7 @@ class OptimalSolver(Solver):
             raise unknown("pruning", pruning, ["on", "off"])
         self._heuristic, self._pruning, self._partition_text = heuristic, pruning, partition
         self._groups = partitions.own_groups(partition) if partition else None
+        self._only_quick = sizes == "quick"
         self._weight = 1.0
 
     def partition(self, goal: Goal, heuristic: str = "") -> Partition:
@@ -71,6 +71,8 @@ class OptimalSolver(Solver):
         return partitions.strongest_within(goal, LARGEST_TABLE)
 
     def choose(self, goal: Goal) -> Choices:
+        if self._only_quick and not is_quick(goal.shape):
+            raise UnsupportedError(f"left out on {goal.shape}, where it is slow")
         if self._heuristic in TABLE_FREE:
             return {"heuristic": self._heuristic}
         named = bool(self._heuristic or self._groups)

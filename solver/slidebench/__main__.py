@@ -1,0 +1,5 @@
+"""`python -m slidebench`."""
+
+from slidebench.cli import main
+
+main()

@@ -1,0 +1,114 @@
+"""Running a benchmark."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from slidebench.api.boards import read_boards, scramble
+from slidebench.api.stored import Run
+from slidebench.errors import InputError, whole_number
+from slidebench.feedback import note
+from slidebench.files import PathLike
+from slidebench.runs.coordinating import carry_out
+from slidebench.runs.executors import Executor, LocalExecutor
+from slidebench.runs.plan import Settings, is_given
+from slidebench.scrambles.sets import BoardSet
+from slidebench.solvers.limits import checked_limits, is_quick, usable_cores
+from slidebench.solvers.specs import GIVEN, SolverLike, SolverSpec, as_spec
+
+
+def _specs(boards: BoardSet, solvers: Any, notation: str | None) -> list[SolverSpec]:
+    has_moves = boards._has_moves
+    if solvers is None:
+        quick = [is_quick(goal.shape) for goal in boards._counts]
+        solvers = [GIVEN] if has_moves else ["phase", "phase-unified"]
+        solvers += ["optimal" if all(quick) else "optimal=optimal:sizes=quick"] * any(quick)
+    elif isinstance(solvers, str | SolverSpec) or callable(solvers):
+        solvers = [solvers]
+    if notation is not None:
+        if GIVEN not in solvers:
+            raise InputError(
+                "--notation is for a file's `moves` column and the solver given: for your own "
+                "solver, add an option as in mine.py:solve:notation=tile"
+            )
+        given = as_spec(GIVEN, GIVEN, notation=notation)
+        solvers = [given if solver == GIVEN else solver for solver in solvers]
+    specs = [as_spec(solver) for solver in solvers]
+    if has_moves and not any(map(is_given, specs)):
+        note("The file's `moves` are not used; add --solver given to judge them too")
+    return specs
+
+
+def _window(trim: str, window: int | None) -> int | None:
+    if trim == "pairs" and window is None:
+        return None  # spares most runs the import
+    from slidebench.api.moves import checked_window
+
+    checked = checked_window(trim, window)
+    return checked if trim == "window" else None
+
+
+def run(
+    boards: Any = None,
+    solvers: SolverLike | Sequence[SolverLike] | None = None,
+    *,
+    out: PathLike | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    timeout: float | None = None,
+    max_nodes: int | None = None,
+    max_memory: int | str | None = None,
+    repeat: int = 1,
+    trim: str = "pairs",
+    window: int | None = None,
+    notation: str | None = None,
+    keep_moves: bool = False,
+    report: bool = True,
+) -> Run:
+    """Run solvers on boards, verify every answer, and store the rows in the folder `out`.
+
+    `boards` is a BoardSet or anything that `read_boards` takes; by default 1,000 4x4 boards.
+    `solvers` are specs or functions; by default `phase`, `phase-unified` and, where it is quick,
+    `optimal`. The default folder is under `reports/`, named from the run's description. The same
+    call again resumes an unfinished run, and only opens a finished one.
+
+    `scheduler` is a Dask scheduler's address or a `Client`. The limits hold for each board.
+
+    >>> def lazy(board):
+    ...     return ""
+    >>> result = run(scramble("2x2", all=True), ["optimal", lazy], report=False)
+    >>> result.frame.query("status == 'solved'").solver.value_counts().to_dict()
+    {'optimal': 12, 'lazy': 1}
+    """
+    limits = checked_limits(timeout, max_nodes, max_memory)
+    settings = Settings(
+        whole_number("--repeat", repeat, 1, 1000),
+        limits.seconds,
+        limits.nodes,
+        limits.memory,
+        trim,
+        _window(trim, window),
+        bool(keep_moves),
+    )
+    if jobs is not None and scheduler is not None:
+        raise InputError(
+            "--jobs and --scheduler exclude each other: a cluster's workers set its size"
+        )
+    cores = usable_cores() if jobs is None else whole_number("--jobs", jobs, 1, 1024)
+    if not isinstance(boards, BoardSet):
+        boards = scramble() if boards is None else read_boards(boards)
+
+    def new_executor() -> Executor:
+        if scheduler is None:
+            return LocalExecutor(min(cores, len(boards)))
+        from slidebench.runs.cluster import ClusterExecutor
+
+        return ClusterExecutor(scheduler)
+
+    specs = _specs(boards, solvers, notation)
+    finished = Run(
+        carry_out(boards, specs, settings, None if out is None else Path(out), new_executor)
+    )
+    if report:
+        finished.report()
+    return finished

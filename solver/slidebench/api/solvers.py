@@ -1,0 +1,33 @@
+"""Naming solvers."""
+
+from typing import Any
+
+from slidebench.solvers.specs import BUILT_IN, SolverLike, SolverSpec, as_spec, installed_solvers
+
+
+def configure(solver: SolverLike, *, label: str | None = None, **options: Any) -> SolverSpec:
+    """A solver with a label or options: what text like `mine=solver.py:solve:goal=snail` says.
+
+    Unlike text it can hold functions, as the solver or as the `heuristic` of `optimal`.
+
+    >>> configure("weighted", w=2).label
+    'weighted:w=2'
+    >>> configure(lambda board: "", label="lazy", goal="blank-last", notation="tile").label
+    'lazy'
+    """
+    return as_spec(solver, label, **options)
+
+
+def list_solvers() -> dict[str, str]:
+    """The name of each built-in and installed solver, with a line about it.
+
+    >>> "optimal" in list_solvers()
+    True
+    """
+    lines = {
+        name: solver.description
+        + (f" (options: {', '.join(solver.options)})" * bool(solver.options))
+        for name, solver in BUILT_IN.items()
+    }
+    installed = {name: f"Installed: {target}" for name, target in installed_solvers().items()}
+    return lines | {name: line for name, line in installed.items() if name not in lines}

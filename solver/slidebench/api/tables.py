@@ -1,0 +1,60 @@
+"""The cache of the optimal solver's tables."""
+
+from pathlib import Path
+from typing import Any
+
+from slidebench.errors import InputError, UnsupportedError, quoted
+from slidebench.puzzle.shape import ShapeLike, as_shape
+from slidebench.scrambles.reading import read_goal
+from slidebench.solvers.optimal.databases import partition_table
+from slidebench.solvers.optimal.solver import OptimalSolver
+from slidebench.solvers.optimal.store import remove_table, stored_tables, table_path
+
+
+def build_table(
+    size: ShapeLike, *, goal: Any = None, heuristic: str | None = None, partition: str | None = None
+) -> Path:
+    """Build the strongest table for a size and goal, or the one named; return its file.
+
+    A table that is in the cache already is only checked, and built again if it is damaged.
+
+    >>> build_table("3x3").name.startswith("3x3-exact")
+    True
+    """
+    target = read_goal(goal, as_shape(size))
+    try:
+        chosen = OptimalSolver(heuristic or "", partition or "").partition(target)
+    except UnsupportedError as error:
+        raise InputError(str(error)) from None
+    partition_table(chosen)
+    return table_path(chosen.table_name)
+
+
+def list_tables() -> dict[str, Path]:
+    """The name and file of each table in the cache.
+
+    >>> build_table("2x3") in list_tables().values()
+    True
+    """
+    return stored_tables()
+
+
+def remove_tables(which: str | None = None) -> list[str]:
+    """Remove the table of this name, those of a size like `"4x4"`, or else all; return the names.
+
+    >>> _ = build_table("2x2")
+    >>> len(remove_tables("2x2")) > 0
+    True
+    """
+    names = list(stored_tables())
+    if which in names:
+        names = [which]
+    elif which is not None:
+        if "-" in which:
+            raise InputError(f"no table is named {quoted(which)}: see `slidebench tables list`")
+        shape = as_shape(which)
+        prefixes = f"{shape}-", f"{shape.width}x{shape.height}-"  # both use the same tables
+        names = [name for name in names if name.startswith(prefixes)]
+    for name in names:
+        remove_table(name)
+    return names

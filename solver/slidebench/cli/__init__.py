@@ -1,0 +1,106 @@
+"""The command line: a thin module for each command, which imports nothing heavy until it runs."""
+
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from slidebench.cli import (
+    check,
+    compare,
+    export,
+    play,
+    plot,
+    report,
+    run,
+    scramble,
+    solve,
+    solvers,
+    tables,
+    trim,
+    verify,
+)
+from slidebench.errors import NotSolvedError, SlidebenchError
+from slidebench.feedback import note
+from slidebench.version import __version__
+
+# Typer exports only a subclass of it.
+_UsageError: Any = typer.BadParameter.__base__
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+app = typer.Typer(
+    name="slidebench",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (
+    run.run,
+    solve.solve,
+    trim.trim,
+    verify.verify,
+    scramble.scramble,
+    report.report,
+    plot.plot,
+    export.export,
+    compare.compare,
+    check.check,
+    play.play,
+    solvers.solvers,
+):
+    app.command()(_command)
+app.add_typer(tables.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"slidebench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _slidebench(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Benchmark and analyse sliding-tile puzzle solvers.
+
+    Exit status: 0 done, 1 the answer is no, 2 bad input or usage.
+
+    \b
+    Example:
+      slidebench run --size 3x3 --count 100
+    """
+
+
+def _complain(message: object) -> None:
+    note(f"slidebench: {' '.join(str(message).splitlines())}")
+
+
+def exit_status(arguments: list[str]) -> int:
+    try:
+        status = app(arguments or ["--help"], prog_name="slidebench", standalone_mode=False)
+        sys.stdout.flush()
+    except _UsageError as error:
+        command = error.ctx.command_path if error.ctx else "slidebench"
+        _complain(f"{error.format_message().rstrip('.')}; see `{command} --help`")
+        return 2
+    except SlidebenchError as error:
+        _complain(error)
+        return 1 if isinstance(error, NotSolvedError) else 2
+    except (KeyboardInterrupt, typer.Abort):
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains
+        return _PIPE_CLOSED
+    except OSError as error:
+        _complain(f"{error.filename or 'output'}: {error.strerror or error}; mend that, and repeat")
+        return 2
+    return int(status or 0)
+
+
+def main() -> None:
+    sys.exit(exit_status(sys.argv[1:]))

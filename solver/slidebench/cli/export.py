@@ -1,0 +1,25 @@
+"""`slidebench export`."""
+
+from typing import Annotated
+
+import slidebench as sb
+from slidebench.cli import options
+from slidebench.cli.options import option
+
+
+def export(
+    run: options.RunFolder,
+    format: Annotated[
+        str | None,
+        option("FORM", "csv, json, parquet, markdown or latex. Default by the suffix, else csv."),
+    ] = None,
+    table: Annotated[str, option("NAME", "rows (default), summary or pairs.")] = "rows",
+    out: options.Out = None,
+) -> None:
+    """Write a run's rows, or its summary.
+
+    \b
+    Example:
+      slidebench export reports/example --table summary --format latex
+    """
+    sb.Run(run).export(out, format=format, table=table)

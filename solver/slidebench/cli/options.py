@@ -1,0 +1,66 @@
+"""Arguments and options that several commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from slidebench.errors import InputError
+
+BOARD_HELP = 'Like "1 2 0/3 4 5/6 7 8", with 0 for the blank; or a file, or - for standard input.'
+SOLVER_HELP = "[LABEL=]NAME[:key=value,...], FILE.py:NAME, MODULE:NAME or cmd:PROGRAM ARGS."
+_MOST_BYTES_OF_MOVES = 200_000_000
+
+
+def option(metavar: str, help: str, *flags: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help, show_default=False)
+
+
+def flag(name: str, help: str) -> Any:
+    return Option(name, help=help)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return Argument(metavar=metavar, help=help, show_default=False)
+
+
+Board = Annotated[str, argument("BOARD", BOARD_HELP)]
+Moves = Annotated[str, argument("MOVES", "Like ulldr; or - for standard input.")]
+RunFolder = Annotated[Path, argument("RUN", "A folder that `run` wrote.")]
+Goal = Annotated[str | None, option("G", "blank-first (default), blank-last, snail or a board.")]
+BoardSize = Annotated[str | None, option("HxW", "The size, where the board does not tell it.")]
+Sizes = Annotated[list[str] | None, option("HxW", "A size; may be repeated. Default 4x4.")]
+Notation = Annotated[
+    str,
+    option(
+        "FORM",
+        "Letters for the way the blank moves (blank, default) or the tile (tile), either with "
+        "-counts or -words; or the tiles moved (numbers).",
+    ),
+]
+Count = Annotated[int | None, option("N", "Boards of each size. Default 1000.")]
+All = Annotated[bool, flag("--all", "Every solvable board, for up to 10 cells.")]
+Seed = Annotated[int | None, option("S", "Fixes the boards. Default 0.")]
+Walk = Annotated[int | None, option("K", "Random walks of K steps instead of uniform boards.")]
+Depth = Annotated[int | None, option("D", "Boards exactly D moves from the goal.")]
+Jobs = Annotated[int | None, option("N", "Cores to use. Default all.")]
+Timeout = Annotated[float | None, option("SECONDS", "The limit for each board.")]
+MaxNodes = Annotated[int | None, option("N", "The limit on a search's nodes for each board.")]
+MaxMemory = Annotated[str | None, option("SIZE", "The limit for an outside solver, like 500M.")]
+Window = Annotated[int | None, option("N", "The longest stretch that the level window replaces.")]
+Out = Annotated[Path | None, option("FILE", "Default standard output.")]
+
+
+def moves_argument(moves: str, board: str | None) -> str:
+    if moves != "-":
+        return moves
+    if board == "-":
+        raise InputError("the board and the moves cannot both be -: put the board in a file")
+    raw = sys.stdin.buffer.read(_MOST_BYTES_OF_MOVES + 1)
+    if len(raw) > _MOST_BYTES_OF_MOVES:
+        raise InputError(
+            f"standard input: over {_MOST_BYTES_OF_MOVES:,} bytes; give the moves in parts"
+        )
+    is_wide = raw[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return raw.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")

@@ -1,0 +1,33 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from helpers import ROOT
+
+PROGRAM = """
+from slidebench.puzzle.moves import from_letters, to_letters
+from slidebench.puzzle.pairs import _trim_all, trim_pairs
+print(to_letters(trim_pairs(from_letters("udl"))), sum(_trim_all.stats.cache_hits.values()))
+"""
+
+
+def trim_in_a_new_process(**environment):
+    environment = os.environ | {key: str(value) for key, value in environment.items()}
+    done = subprocess.run([sys.executable, "-c", PROGRAM], env=environment, capture_output=True)
+    return done.stdout.decode().split()
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+    shutil.copytree(ROOT / "solver", tmp_path / "source")
+    places = {"PYTHONPATH": tmp_path / "source", "NUMBA_CACHE_DIR": tmp_path / "cache"}
+    assert trim_in_a_new_process(**places) == ["l", "0"]
+    assert trim_in_a_new_process(**places) == ["l", "1"]
+    callee = tmp_path / "source/slidebench/puzzle/moves.py"
+    callee.write_text(callee.read_text().replace("return 3 - move", "return move + 4"))
+    assert trim_in_a_new_process(**places) == ["udl", "0"]
+
+
+def test_no_writable_cache_is_no_error(tmp_path):
+    (tmp_path / "file").touch()
+    assert trim_in_a_new_process(NUMBA_CACHE_DIR=tmp_path / "file" / "cache") == ["l", "0"]

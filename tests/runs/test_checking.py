@@ -1,0 +1,72 @@
+import time
+
+import pytest
+
+import slidebench as sb
+from helpers import ROOT
+
+pytestmark = pytest.mark.usefixtures("scratch")
+
+
+def test_the_nearest_failing_board_of_the_smallest_size_is_found():
+    def solve(board):
+        moves = sb.solve(board).moves
+        return moves[:-1] if board.size > 4 and len(moves) >= 7 else moves
+
+    report = sb.check(solve, size=["3x3", "2x2", "2x3"], seconds=60, timeout=60)
+    (failure,) = report.failures
+    assert not report
+    assert failure.board.count("/") == 1
+    assert sb.solve(failure.board).raw_length == 7
+    assert "2x2: all 12 boards passed" in str(report)
+
+
+def test_optimal_checks_lengths(cli):
+    assert cli("check", "phase", "--size", "2x2", "--size", "9x9", "--seconds", 60)[0] == 0
+    status, out, _ = cli("check", "phase", "--optimal")
+    assert status == 1
+    assert '"0 1/2 3": not optimal: 4 moves, where 0 are enough' in out
+
+
+def test_declining_everything_is_no_pass_and_slowness_on_large_boards_no_failure():
+    def declines(board):
+        raise sb.UnsupportedError
+
+    def gives_up(board):
+        time.sleep(99 * int(abs(board.ravel() - range(board.size)).sum() > 200))
+        return sb.solve(board, "phase").moves
+
+    assert not sb.check(declines, size="2x3")
+    report = sb.check(sb.configure(gives_up, startup=120), size="7x7", timeout=2, seconds=99)
+    assert report
+    assert "then it reached a limit (timeout)" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "complaint"),
+    [
+        ("get_width", "return super().get_width()", None),
+        ("solve_col0_tile", "return super().solve_col0_tile(*at)[:-1]", "solve_col0_tile(2) on"),
+        ("solve_row1_tile", "return self.clone().solve_row1_tile2(*at)", "does not play the moves"),
+        ("row0_invariant", "return True", "row0_invariant(2) should be False"),
+        ("solve_puzzle", "return super().solve_puzzle() + 'r'", "after 5 moves"),
+    ],
+)
+def test_a_course_class_is_checked_step_by_step(scratch, method, body, complaint):
+    (scratch / "student.py").write_text(
+        "import slidebench\n"
+        "class Puzzle(slidebench.Puzzle):\n"
+        "    solve_row1_tile2 = slidebench.Puzzle.solve_row1_tile\n"
+        f"    def {method}(self, *at): {body}\n"
+    )
+    report = sb.check("student.py:Puzzle:startup=120", size=["2x3", "3x2"], seconds=60, timeout=60)
+    assert report.passed == (complaint is None)
+    assert complaint is None or complaint in report.failures[0].reason
+
+
+def test_conflicts_counted_by_pairs_overestimate_seven_boards():
+    heuristics = f"optimal:heuristic={ROOT}/examples/heuristics.py"
+    report = sb.check(f"{heuristics}:conflicts_by_pairs", timeout=60)
+    assert len(report.failures) == 7
+    assert "8 7 6/5 4 3/2 1 0" in [failure.board for failure in report.failures]
+    assert sb.check(f"{heuristics}:manhattan", size="2x3")
