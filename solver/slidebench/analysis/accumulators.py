@@ -60,7 +60,7 @@ class Moments:
             return math.nan
         from scipy.special import stdtrit
 
-        return float(stdtrit(self.count - 1, 0.975)) * self._deviation(weights) / self.count**0.5
+        return float(stdtrit(self.count - 1, 0.975) * self._deviation(weights) / self.count**0.5)
 
     def deviation(self, name: str) -> float:
         return self._deviation(self._unit(name))

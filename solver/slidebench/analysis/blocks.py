@@ -9,18 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from slidebench.runs.stored import StoredRun
+from slidebench.solvers.contract import Status
 
-STATUSES = [
-    "solved",
-    "unsolvable",
-    "wrong",
-    "timeout",
-    "node_limit",
-    "out_of_memory",
-    "crashed",
-    "unsupported",
-]
-SOLVED, UNSOLVABLE = 0, 1
+STATUSES = [status.label for status in Status]
 _ROWS_AT_ONCE = 50_000
 _ALWAYS_READ = ["board", "height", "width", "status"]
 
@@ -68,14 +59,14 @@ def _fold_repeats(grids: Results) -> Results:
     folded = {name: grid[:, 0] for name, grid in grids.items()}
     folded["varied"] = np.zeros(folded["status"].shape, bool)
     if grids["status"].shape[1] > 1:
-        deciding = np.argmax(grids["status"] != SOLVED, axis=1)[:, None]
+        deciding = np.argmax(grids["status"] != Status.SOLVED, axis=1)[:, None]
         for name in ("status", "row"):
             folded[name] = np.take_along_axis(grids[name], deciding, axis=1)[:, 0]
         if "seconds" in grids:
             folded["seconds"] = np.median(grids["seconds"], axis=1)
         if "raw_length" in grids:
             folded["varied"] = np.ptp(grids["raw_length"], axis=1) > 0
-    folded["solved"] = folded["status"] == SOLVED
+    folded["solved"] = folded["status"] == Status.SOLVED
     return folded
 
 

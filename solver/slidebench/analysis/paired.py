@@ -88,7 +88,7 @@ def pairwise(run: StoredRun) -> pd.DataFrame:
     duels = {size: [Duel() for _ in pairs] for size in sizes}
     for block in blocks(run, DUEL_READS) if pairs else ():
         results, sharing = block.results, [one.common for one in sizes[block.size].solvers]
-        common = np.array([one["solved"] for one in results])[sharing].all(axis=0)
+        common = sizes[block.size].common_of(block)
         for (a, b), duel in zip(pairs, duels[block.size], strict=True):
             duel.add(results[a], results[b], common if sharing[a] and sharing[b] else True)
     exhaustive, rows = wording.is_exhaustive(run), []

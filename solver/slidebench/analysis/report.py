@@ -1,14 +1,179 @@
-"""`report.html`: one file that works offline."""
+"""`report.html`: one file that works offline, and stays small whatever the run's size."""
 
+import base64
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from slidebench.analysis.summary import summary_html
-from slidebench.files import atomic_write
+import jinja2
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from slidebench.analysis import caveats, details, findings, summary, wording
+from slidebench.analysis.paired import pairs_table, pairwise
+from slidebench.analysis.player.embed import player_html
+from slidebench.analysis.plot_kinds import PLOT_KINDS
+from slidebench.analysis.plots.drawing import svg_for_page
+from slidebench.analysis.plots.scene import NothingToPlotError
+from slidebench.analysis.tables import Table, as_html
+from slidebench.analysis.tally import SizeTally, tally
+from slidebench.files import atomic_write, check_writable
 from slidebench.runs.stored import StoredRun
+from slidebench.version import __version__
+
+REPORT_FILE = "report.html"
+_SIZES_IN_DETAIL = 3
+_PLOT_BYTES = 2_500_000
+_MOST_PAIRS = 15
+_MOST_CAVEATS = 8
+_LONGEST_COMMAND = 20_000
+
+
+class Picture(NamedTuple):
+    kind: str
+    caption: str
+    source: str
+
+
+class Topic(NamedTuple):
+    title: str
+    pictures: list[Picture]
+    tables: list[Markup]
+
+
+class _Gallery:
+    """Draws plots until they fill their share of the file."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self._run, self._room = run, _PLOT_BYTES
+        self.overflowed = False
+
+    def draw(self, size: str | None, *kinds: str) -> list[Picture]:
+        pictures = []
+        for kind in () if self.overflowed else kinds:
+            with suppress(NothingToPlotError):
+                data = base64.b64encode(svg_for_page(self._run, kind, size)).decode()
+                self._room -= len(data)
+                self.overflowed = self._room < 0
+                if not self.overflowed:
+                    caption = summary.capitalised(PLOT_KINDS[kind])
+                    pictures.append(Picture(kind, caption, f"data:image/svg+xml;base64,{data}"))
+        return pictures
+
+
+def _markup(*tables: Table | None) -> list[Markup]:
+    return [Markup(as_html(table)) for table in tables if table]
+
+
+def _pairs(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Table | None:
+    """With many solvers, only each against the shortest."""
+    pairs, notes = pairs[pairs["paired"] > 0], []
+    if len(pairs) > _MOST_PAIRS:
+        sharing = (solver for solver in size.active if solver.common)
+        best = min(sharing, key=lambda solver: solver.moments.total("trimmed")).label
+        pairs = pairs[(pairs["solver_a"] == best) | (pairs["solver_b"] == best)]
+        notes = ["Only pairs with the shortest solver are shown; `export` gives every pair."]
+    if pairs.empty:
+        return None
+    table = pairs_table(run, pairs.head(details.MOST_ROWS), summary.size_caption(run, size))
+    return table._replace(notes=[*table.notes, *notes])
+
+
+def _topics(run: StoredRun, size: SizeTally, pairs: pd.DataFrame, gallery: _Gallery) -> list[Topic]:
+    name = size.size
+    topics = [
+        Topic(
+            "Trimming",
+            gallery.draw(name, "trimming", "savings", "phases", "waste"),
+            _markup(details.by_phase(size), details.by_pair(size)),
+        ),
+        Topic(
+            "Lengths",
+            gallery.draw(name, "lengths", "gap", "profile"),
+            _markup(_pairs(run, size, pairs), details.spread(size)),
+        ),
+        Topic(
+            "Time",
+            gallery.draw(name, "times", *["tradeoff"] * (len(size.active) > 1), "solved")
+            + gallery.draw(name, "time-profile", "time-by-depth", "nodes-by-depth"),
+            _markup(details.costs(size)),
+        ),
+        Topic("Worst boards", [], _markup(*details.worst_boards(run, size))),
+    ]
+    return [topic for topic in topics if topic.pictures or topic.tables]
+
+
+def _in_detail(sizes: Sequence[SizeTally]) -> list[SizeTally]:
+    """The largest, the smallest and one between."""
+    places = np.linspace(len(sizes) - 1, 0, min(len(sizes), _SIZES_IN_DETAIL)).round()
+    return [sizes[int(place)] for place in places]
+
+
+def _caveats(sizes: Sequence[SizeTally]) -> list[str]:
+    lines = summary.notes_by_size(sizes)
+    if len(lines) > _MOST_CAVEATS:
+        lines[_MOST_CAVEATS:] = [f"{len(lines) - _MOST_CAVEATS:,} more notes: see Failures."]
+    return lines
+
+
+def _summary(run: StoredRun, sizes: Sequence[SizeTally]) -> Table:
+    shown = sizes[: max(1, 3 * details.MOST_ROWS // len(run.manifest.solvers))]
+    notes = [f"Only the {len(shown):,} smallest sizes are shown; `export` gives them all."]
+    table = summary.summary_table(run, shown, longest=40)
+    return table._replace(notes=notes * (len(shown) < len(sizes)))
+
+
+def _page(run: StoredRun) -> str:
+    sizes, gallery, pairs = list(tally(run).values()), _Gallery(run), pairwise(run)
+    solved = [size for size in sizes if size.active]
+    overview = gallery.draw(None, "growth", "savings-by-size") if len(sizes) > 1 else []
+    chapters = []
+    for size in _in_detail(solved):
+        own_pairs = pairs[pairs["size"] == size.size]
+        chapters.append(
+            {
+                "size": size.size,
+                "findings": findings.size_findings(run, size, own_pairs),
+                "lead": gallery.draw(size.size, "means"),
+                "topics": _topics(run, size, own_pairs, gallery),
+            }
+        )
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("slidebench.analysis"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(REPORT_FILE).render(
+        title=summary.capitalised(summary.run_caption(run)),
+        goals=wording.describe_goals(run),
+        solvers=wording.listed(run.manifest.solvers, 6),
+        partial=caveats.partial_run(run),
+        several_sizes=len(sizes) > 1,
+        sizes_left_out=len(solved) - len(chapters),
+        growth_findings=findings.growth_findings(run),
+        caveats=_caveats(sizes),
+        summary=_markup(_summary(run, sizes)),
+        overview=Topic("Growth with size", overview, _markup(details.growth_fits(run))),
+        chapters=chapters,
+        plots_left_out=gallery.overflowed,
+        player=Markup(player_html(run)),
+        failures=_markup(details.failures(run), details.contradictions(run)),
+        specs=_markup(details.solvers(run)),
+        command=wording.plain(run.manifest.command, _LONGEST_COMMAND),
+        manifest=run.manifest,
+        exhaustive=wording.is_exhaustive(run),
+        version=__version__,
+    )
 
 
 def write_report(run: StoredRun) -> Path:
-    path = run.folder / "report.html"
+    path = run.folder / REPORT_FILE
+    check_writable(path)
+    page = _page(run)
     with atomic_write(path) as file:
-        file.write(f'<!doctype html><meta charset="utf-8">{summary_html(run)}'.encode())
+        file.write(page.encode(errors="replace"))
     return path

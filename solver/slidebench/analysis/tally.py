@@ -162,9 +162,15 @@ class SizeTally:
     def knows_optimal(self) -> bool:
         return bool(self.active) and all(solver.knows_optimal for solver in self.active)
 
+    def common_of(self, block: Block) -> Array:
+        """Which of the block's boards are common."""
+        pairs = zip(self.solvers, block.results, strict=True)
+        solved = [results["solved"] for solver, results in pairs if solver.common]
+        return np.asarray(np.all(solved, axis=0))
+
     def add(self, block: Block) -> None:
         solved = np.array([results["solved"] for results in block.results])
-        common = solved[[solver.common for solver in self.solvers]].all(axis=0)
+        common = self.common_of(block)
         self._add_outcomes(solved)
         self._add_boards(block.results[0])
         self.common_boards += int((common & solved.any(axis=0)).sum())

@@ -1,0 +1,170 @@
+"""What a run shows, in plain sentences."""
+
+import math
+from itertools import pairwise as neighbours
+from typing import Any
+
+import pandas as pd
+
+from slidebench.analysis import caveats, growth, wording
+from slidebench.analysis.paired import p_text
+from slidebench.analysis.summary import deeper_levels
+from slidebench.analysis.tally import SizeTally, SolverTally, tally
+from slidebench.analysis.wording import listed, moves, percent, with_margin
+from slidebench.runs import columns
+from slidebench.runs.stored import StoredRun
+
+_MOST_NAMED = 3  # with more solvers than this, a finding names only the extremes
+_SIGNIFICANT = 0.05
+
+
+def _name(solver: SolverTally) -> str:
+    return wording.plain(solver.label, 40) + ("" if solver.common else caveats.OWN_BOARDS_MARK)
+
+
+def _length(solver: SolverTally) -> float:
+    return solver.moments.mean("trimmed").value
+
+
+def _saved(solver: SolverTally) -> float:
+    return 100 * solver.moments.ratio("saved", "raw").value
+
+
+def _extremes(ranked: list[SolverTally]) -> list[SolverTally]:
+    return ranked if len(ranked) <= _MOST_NAMED else [ranked[0], ranked[-1]]
+
+
+def _trimming(run: StoredRun, solvers: list[SolverTally]) -> list[str]:
+    wasteful = sorted((one for one in solvers if _saved(one) > 0), key=_saved, reverse=True)
+    lines = [
+        f"Trimming saves {percent(_saved(one))} for {_name(one)}: "
+        f"{moves(one.moments.mean('raw').value)} moves a board become {moves(_length(one))}."
+        for one in _extremes(wasteful)
+    ]
+    if len(wasteful) > _MOST_NAMED:
+        lines.append(f"{len(wasteful) - 2} more solvers lie between those two.")
+    if tight := [one.label for one in solvers if one not in wasteful]:
+        lines.append(f"It finds no pair to cancel for {listed(tight)}.")
+    for solver in _extremes(sorted(solvers, key=_length)) if deeper_levels(run) else ():
+        steps = {level: solver.mean(f"{level}_length") for level in deeper_levels(run)}
+        if min(steps.values()) < _length(solver):
+            told = " and ".join(f"{moves(length)} after {level}" for level, length in steps.items())
+            lines.append(f"Deeper trimming takes {_name(solver)} to {told}.")
+    return lines
+
+
+def _waste(solvers: list[SolverTally]) -> list[str]:
+    lines = []
+    phased = [one for one in solvers if one.mean(columns.PHASE_LENGTHS[0]) >= 0 and _saved(one) > 0]
+    for solver in _extremes(sorted(phased, key=_saved, reverse=True)):
+        saved = solver.moments.mean("saved").value
+        inside = [solver.mean(name) for name in columns.PHASE_SAVED]
+        share = {"inside": max(inside) / saved, "seams": 1 - sum(inside) / saved}
+        phase = wording.PHASE_NAMES[inside.index(max(inside))]
+        where = f"{share['inside']:.0%} is inside its most wasteful phase, the {phase}, and "
+        lines.append(
+            f"Of the saving for {_name(solver)}, {where if max(inside) else ''}"
+            f"{abs(share['seams']):.0%} is at the seams between phases."
+        )
+    return lines
+
+
+def _distance(size: SizeTally, solvers: list[SolverTally]) -> list[str]:
+    moments = size.reference.moments
+    low, high = moments.mean("bound").value, moments.mean("best").value
+    if not low:
+        return []
+    exact = size.reference.knows_optimal
+    lines = [
+        f"The optimum averages {moves(low)} moves."
+        if exact
+        else f"The mean optimum lies between the lower bound, {moves(low)} moves, and the best "
+        f"solutions found, {moves(high)}."
+    ]
+    if at_optimum := [one.label for one in solvers if _length(one) == low]:
+        lines.append(f"Once trimmed, the solutions of {listed(at_optimum)} are all optimal.")
+    ratios = [
+        (f"{_length(one) / high:.2f} to " if not exact else "")
+        + f"{_length(one) / low:.2f} times that for {_name(one)}"
+        for one in _extremes(sorted((one for one in solvers if _length(one) > low), key=_length))
+    ]
+    return lines + ([f"Trimmed solutions are {', and '.join(ratios)}."] if ratios else [])
+
+
+def _duel(pair: dict[Any, Any], shorter: SolverTally, longer: SolverTally) -> str:
+    ahead, behind = pair["wins"], pair["losses"]
+    if pair["solver_a"] != shorter.label:
+        ahead, behind = behind, ahead
+    if not ahead and not behind:
+        return f"{_name(shorter)} and {_name(longer)} tie on every board."
+    difference = with_margin(moves(abs(pair["difference"])), pair["difference_ci95"])
+    text = (
+        f"{_name(shorter)} is shorter than {_name(longer)} on {ahead:,} of "
+        f"{wording.counted(pair['paired'], 'board')} and longer on {behind:,}, "
+        f"{difference} moves shorter on average"
+    )
+    if math.isnan(p_value := pair["p_holm"]):
+        return text + "."
+    p_words = "p " + p_text(p_value) if p_value < 0.001 else "p = " + p_text(p_value)
+    return f"{text}{'' if p_value < _SIGNIFICANT else ', which could be chance'} ({p_words})."
+
+
+def _ranking(solvers: list[SolverTally], pairs: pd.DataFrame) -> list[str]:
+    by_names = {frozenset((p["solver_a"], p["solver_b"])): p for p in pairs.to_dict("records")}
+    return [
+        _duel(by_names[frozenset((shorter.label, longer.label))], shorter, longer)
+        for shorter, longer in neighbours(sorted(solvers, key=_length)[:_MOST_NAMED])
+    ]
+
+
+def _speed(solvers: list[SolverTally]) -> list[str]:
+    timed = [one for one in solvers if not math.isnan(one.mean("seconds"))]
+    timed.sort(key=lambda solver: solver.mean("seconds"))
+    times = [
+        f"{wording.duration(one.mean('seconds'))} for {_name(one)}" for one in _extremes(timed)
+    ]
+    if len(timed) > _MOST_NAMED:
+        return [f"A board takes from {times[0]} to {times[1]}."]
+    return [f"A board takes {', '.join(times)}."] if times else []
+
+
+def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> dict[str, str]:
+    """Answers by question, from the common boards. `pairs` holds this size's."""
+    solvers = [solver for solver in size.active if solver.common]
+    if not solvers:
+        return {}
+    answers = {
+        "How much does trimming save?": _trimming(run, solvers),
+        "Where is the waste?": _waste(solvers),
+        "How far from optimal?": _distance(size, solvers),
+        "Which solver is better?" if len(solvers) > 1 else "How fast?": (
+            _ranking(solvers, pairs) + _speed(solvers)
+        ),
+    }
+    return {question: " ".join(lines) for question, lines in answers.items() if lines}
+
+
+def growth_findings(run: StoredRun) -> dict[str, str]:
+    lines, constants = [], {}
+    for solver, label in enumerate(run.manifest.solvers):
+        points, name = growth.curve(tally(run).values(), solver), wording.plain(label, 40)
+        ends = [point for point in points if point.raw]
+        if len(ends) > 1 and any(point.trimmed < point.raw for point in ends):
+            first, last = (
+                f"{percent(100 - 100 * point.trimmed / point.raw)} on {point.size}"
+                for point in (ends[0], ends[-1])
+            )
+            lines.append(f"For {name}, trimming saves {first} and {last}.")
+        constant = growth.fitted_constant({point.size: point.trimmed for point in points})
+        if wording.is_uniform(run) and not math.isnan(constant):
+            constants[name] = constant
+    lines = lines[:_MOST_NAMED]
+    if constants:
+        best = sorted(constants, key=constants.__getitem__)[:_MOST_NAMED]
+        fits = ", ".join(f"{constants[name]:.2f} n³ for {name}" for name in best)
+        lines.append(
+            f"On n x n boards, trimmed length fits {fits}. No solver can average below about "
+            f"{growth.LOWER_BOUND_CONSTANT:.2f} n³, and Parberry's greedy method averages "
+            f"{growth.GREEDY_CONSTANT:.2f} n³."
+        )
+    return {"What changes with size?": " ".join(lines)} if lines else {}

@@ -1,0 +1,147 @@
+"""Plots with a curve for each solver: profiles, and growth with size."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from slidebench.analysis import growth as fitting
+from slidebench.analysis import wording
+from slidebench.analysis.accumulators import SHORTEST_TIME, Counts, divide
+from slidebench.analysis.plots import style
+from slidebench.analysis.plots.scene import Entries, NothingToPlotError, Scene
+from slidebench.analysis.tally import SolverTally, tally
+
+_BY_BOARD = "timed board by board; run {} that search, like optimal and weighted on 4x4"
+
+
+def _cumulative(
+    scene: Scene, ax: Axes, curves: Sequence[tuple[SolverTally, Counts]], left: float, right: float
+) -> Entries:
+    """The share of solvable boards at or below each value, so a failure is never reached."""
+    entries = Entries()
+    for index, (solver, counts) in enumerate(curves):
+        shares = 100 * counts.counts.cumsum() / scene.size.solvable
+        x, y = np.r_[counts.values[0], counts.values, right], np.r_[0, shares, shares[-1]]
+        # One mark a curve, each at another height, tells curves of one colour apart.
+        marked = np.searchsorted(y, shares[-1] * (index + 1) / (len(curves) + 1))
+        look = scene.look(solver).line()
+        ax.plot(x, y, drawstyle="steps-post", markevery=[int(marked)], **look)
+        entries.append((style.key(**look), scene.names[solver.label]))
+    ax.set(xscale="log", xlim=(left, right), ylim=(0, 103), ylabel="Solvable boards (%)")
+    ax.grid()
+    scene.title(ax)
+    return entries
+
+
+def _profile(scene: Scene, ax: Axes, curves: list[tuple[SolverTally, Counts]], label: str) -> None:
+    right = max(1.1, *(counts.values[-1] for _, counts in curves)) ** 1.04
+    entries = _cumulative(scene, ax, curves, right**-0.02, right)
+    style.log_ticks(ax.xaxis)
+    ax.set_xlabel(label)
+    style.legend(ax, entries)
+
+
+def profile(scene: Scene, ax: Axes) -> None:
+    solvers = scene.having(scene.solvers, "it needs two solvers; run with a second --solver", 2)
+    curves = [(solver, solver.length_ratios) for solver in solvers]
+    _profile(scene, ax, curves, "Trimmed length within this factor of the shortest (log scale)")
+
+
+def time_profile(scene: Scene, ax: Axes) -> None:
+    timed = [solver for solver in scene.solvers if solver.timed_by_board]
+    solvers = scene.having(timed, "it needs two solvers " + _BY_BOARD.format("two"), 2)
+    curves = [(solver, solver.time_ratios) for solver in solvers]
+    _profile(scene, ax, curves, "Time within this factor of the fastest (log scale)")
+
+
+def solved(scene: Scene, ax: Axes) -> None:
+    timed = [solver for solver in scene.solvers if solver.timed_by_board]
+    solvers = scene.having(timed, "no solver was " + _BY_BOARD.format("solvers"))
+    batched = {
+        solver: max(solver.mean("seconds"), SHORTEST_TIME)
+        for solver in scene.solvers
+        if solver.batch_timed
+    }
+    ends = [*batched.values(), *(end for one in solvers for end in one.own_times.values[[0, -1]])]
+    curves = [(solver, solver.own_times) for solver in solvers]
+    entries = _cumulative(scene, ax, curves, min(ends) / 1.5, max(ends) * 1.5)
+    for solver, mean in batched.items():
+        share = 100 * solver.solved / scene.size.solvable
+        look = scene.look(solver)
+        (point,) = ax.plot(mean, share, **look.point(), clip_on=False)
+        point.set(markerfacecolor="none", markeredgecolor=look.colour, markeredgewidth=1.2)
+        entries.append((point, scene.names[solver.label]))
+    scene.title(ax, "hollow marks: mean of batches" if batched else "")
+    style.log_ticks(ax.xaxis, style.plain_time)
+    ax.set(xlabel="Time allowed a board (log scale)", ylabel="Solvable boards solved (%)")
+    style.legend(ax, entries)
+
+
+def _curves_by_size(scene: Scene) -> dict[str, list[fitting.Point]]:
+    sizes = tally(scene.run).values()
+    curves = {
+        label: points
+        for solver, label in enumerate(scene.run.manifest.solvers)
+        if (points := fitting.curve(sizes, solver))
+    }
+    if not any(len(points) > 1 for points in curves.values()):
+        raise NothingToPlotError(
+            "no solver solved all the boards of two sizes; run with, say, --size 4x4 --size 8x8"
+        )
+    return curves
+
+
+def _size_axis(scene: Scene, ax: Axes, curves: dict[str, list[fitting.Point]]) -> None:
+    """Name as many sizes as there is room for, squares first."""
+    sizes = sorted({point.size for points in curves.values() for point in points})
+    low, high = min(map(fitting.side, sizes)) / 1.08, max(map(fitting.side, sizes)) * 1.08
+    named: dict[float, str] = {}
+    for size in sorted(sizes, key=lambda size: (len(set(size.split("x"))), -fitting.side(size))):
+        side, room = fitting.side(size), 0.02 * (len(size) + 1) * math.log(high / low)
+        if all(abs(math.log(side / other)) > room for other in named):
+            named[side] = size
+    ax.set(xscale="log", xlim=(low, high), xlabel="Board size (log scale)")
+    ax.set_xticks(list(named), list(named.values()))
+    ax.xaxis.set_minor_locator(ticker.NullLocator())
+    ax.grid()
+    scene.title(ax, all_sizes=True)
+
+
+def growth(scene: Scene, ax: Axes) -> None:
+    curves, uniform, entries = _curves_by_size(scene), wording.is_uniform(scene.run), Entries()
+    for label, points in curves.items():
+        lengths, name = {point.size: point.trimmed for point in points}, scene.names[label]
+        sides = [fitting.side(size) for size in lengths]
+        shown = np.maximum(list(lengths.values()), 1)  # 0 has no place on a log scale
+        (line,) = ax.plot(sides, shown, **scene.looks[label].line())
+        if uniform and not math.isnan(constant := fitting.fitted_constant(lengths)):
+            name += f", fit {constant:.2f} n³"
+        entries.append((line, name))
+    if uniform:
+        ends = ax.dataLim.intervalx.copy()
+        for constant, dashes, name in (
+            (fitting.GREEDY_CONSTANT, ":", "greedy (Parberry), 8/3 n³"),
+            (fitting.LOWER_BOUND_CONSTANT, "--", "lower bound, 2/3 n³"),
+        ):
+            (line,) = ax.plot(ends, constant * ends**3, dashes, color=style.INK, linewidth=0.9)
+            entries.append((line, name))
+    ax.set(yscale="log", ylim=(ax.dataLim.y0 / 1.4, ax.dataLim.y1 * 1.4))
+    style.log_ticks(ax.yaxis)
+    ax.set_ylabel("Mean trimmed length (moves, log scale)")
+    _size_axis(scene, ax, curves)
+    style.legend(ax, entries)
+
+
+def savings_by_size(scene: Scene, ax: Axes) -> None:
+    curves, entries = _curves_by_size(scene), Entries()
+    for label, points in curves.items():
+        sides = [fitting.side(point.size) for point in points]
+        saved = [100 * divide(point.raw - point.trimmed, point.raw) for point in points]
+        (line,) = ax.plot(sides, saved, **scene.looks[label].line(), clip_on=False)
+        entries.append((line, scene.names[label]))
+    ax.set(ylim=(0, max(1, 1.08 * ax.dataLim.y1)), ylabel="Moves saved by trimming (%)")
+    _size_axis(scene, ax, curves)
+    style.legend(ax, entries)

@@ -1,0 +1,135 @@
+"""Plots with a row for each solver's distribution, which stay readable with many solvers."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from slidebench.analysis import wording
+from slidebench.analysis.accumulators import SHORTEST_TIME, Counts
+from slidebench.analysis.blocks import Array
+from slidebench.analysis.plots import style
+from slidebench.analysis.plots.scene import Entries, Scene, swatch
+
+_MOST_BINS = 120
+_BASE, _PEAK = 0.42, 0.84  # in rows
+_FILL = 0.55
+
+
+def bin_edges(counts: Counts, span: float = 0) -> Array:
+    """Bins of an even width, so that each holds as many odd lengths as even ones.
+
+    A board's solutions share a parity, and bins of any other width would draw a comb. The width is
+    Freedman and Diaconis's, but fits `span` moves, the whole axis, in a bounded number of bins.
+    """
+    spread = counts.quantile(0.75) - counts.quantile(0.25)
+    ideal = max(2 * spread / math.cbrt(counts.total), span / _MOST_BINS)
+    width = 2 * max(1, round(ideal / 2))
+    first, last = counts.values[[0, -1]] // width
+    one_parity = len(np.unique(counts.values % 2)) == 1
+    shift = 1 - counts.values[0] % 2 if one_parity else 0.5
+    return np.asarray(np.arange(first, last + 2) * width - shift)
+
+
+def _shares(counts: Counts, span: float) -> tuple[Array, Array]:
+    edges = bin_edges(counts, span)
+    return np.histogram(counts.values, edges, weights=counts.counts)[0] / np.diff(edges), edges
+
+
+def _ridges(scene: Scene, ax: Axes, rows: Sequence[Sequence[Counts]], notes: Sequence[str]) -> None:
+    """Each row has a filled histogram, and perhaps an outlined one."""
+    low = min(counts.values[0] for row in rows for counts in row)
+    high = max(counts.values[-1] for row in rows for counts in row)
+    for place, (solver, row) in enumerate(zip(scene.solvers, rows, strict=True)):
+        colour, base = scene.look(solver).colour, place + _BASE
+        histograms = [_shares(counts, high - low) for counts in row]
+        scale = _PEAK / max(shares.max() for shares, _ in histograms)
+        for outlined, (shares, edges) in enumerate(histograms):
+            ax.stairs(
+                base - scale * shares,
+                edges,
+                baseline=base,
+                fill=not outlined,
+                facecolor=style.tint(colour, _FILL),
+                edgecolor=colour,
+                linewidth=0.9 * outlined,
+            )
+        style.row_note(ax, place, notes[place])
+    bases = np.arange(len(rows)) + _BASE
+    means = [np.average(row[0].values, weights=row[0].counts) for row in rows]
+    ax.vlines(means, bases, bases - 0.3, color=style.INK, linewidth=1, zorder=3)
+    room = max(3, 0.03 * (high - low))
+    left, right = min(low - room, ax.dataLim.x0), max(high + room, ax.dataLim.x1)
+    ax.hlines(bases, left, right, color="#bbbbbb", linewidth=0.5, zorder=0.8)
+    ax.set_xlim(left, right)
+    style.count_ticks(ax.xaxis, 6)
+    style.label_rows(ax, [scene.marked(solver) for solver in scene.solvers])
+    scene.common_title(ax, scene.solvers)
+
+
+def _finish(ax: Axes, label: str, entries: Entries) -> None:
+    ax.set_xlabel(label)
+    mean = style.key(color=style.INK, marker="|", linestyle="none", markersize=7)
+    style.legend(ax, [*entries, (mean, "mean")])
+
+
+_SHARE = "share of boards, scaled to each row"
+
+
+def lengths(scene: Scene, ax: Axes) -> None:
+    rows = [[solver.trimmed, solver.raw] for solver in scene.solvers]
+    notes = [wording.moves(solver.moments.mean("trimmed").value) for solver in scene.solvers]
+    _ridges(scene, ax, rows, notes)
+    outline = Patch(fill=False, edgecolor=style.GREY, linewidth=0.9)
+    _finish(ax, "Solution length (moves)", [(outline, "raw"), (swatch(_FILL), "trimmed")])
+
+
+def savings(scene: Scene, ax: Axes) -> None:
+    notes = [
+        f"{wording.moves(one.mean('saved').value)} "
+        f"({wording.percent(100 * one.ratio('saved', 'raw').value)})"
+        for one in (solver.moments for solver in scene.solvers)
+    ]
+    _ridges(scene, ax, [[solver.saved] for solver in scene.solvers], notes)
+    _finish(ax, "Saved by trimming (moves)", [(swatch(_FILL), _SHARE)])
+
+
+def gap(scene: Scene, ax: Axes) -> None:
+    notes = [
+        wording.moves(one.mean("trimmed").value - one.mean("bound").value, "+")
+        for one in (solver.moments for solver in scene.solvers)
+    ]
+    _ridges(scene, ax, [[solver.gap] for solver in scene.solvers], notes)
+    bound = "optimum" if scene.size.knows_optimal else "lower bound"
+    _finish(ax, f"Trimmed length beyond the {bound} (moves)", [(swatch(_FILL), _SHARE)])
+
+
+def times(scene: Scene, ax: Axes) -> None:
+    timed = [solver for solver in scene.solvers if not math.isnan(solver.mean("seconds"))]
+    solvers = scene.having(timed, "no solver was timed; run one, like --solver phase")
+    for row, solver in enumerate(solvers):
+        colour, mean = scene.look(solver).colour, max(solver.mean("seconds"), SHORTEST_TIME)
+        if solver.timed_by_board:
+            least, lower, median, upper, most = map(solver.times.quantile, (0, 0.25, 0.5, 0.75, 1))
+            ax.hlines(row, least, most, color=colour, linewidth=1)
+            ax.barh(row, upper - lower, 0.5, lower, color=style.tint(colour, _FILL), zorder=2.1)
+            ax.vlines(median, row - 0.25, row + 0.25, color=style.INK, linewidth=1, zorder=2.2)
+        face = colour if solver.timed_by_board else "white"
+        ax.plot(mean, row, "D", markersize=5, color=face, markeredgecolor=colour, zorder=3)
+        style.row_note(ax, row, wording.duration(mean))
+    ax.use_sticky_edges = False
+    ax.set_xscale("log")
+    ax.set_xlim(ax.dataLim.x0 / 1.6, ax.dataLim.x1 * 1.6)
+    style.log_ticks(ax.xaxis, style.plain_time)
+    style.label_rows(ax, [scene.marked(solver) for solver in solvers])
+    ax.set_xlabel("Time a board (log scale)")
+    scene.common_title(ax, solvers)
+    diamond = {"color": style.GREY, "marker": "D", "markersize": 5, "linestyle": "none"}
+    entries = Entries()
+    if any(solver.timed_by_board for solver in solvers):
+        entries += [(swatch(_FILL), "quartiles and range"), (style.key(**diamond), "mean")]
+    if any(solver.batch_timed for solver in solvers):
+        entries.append((style.key(**diamond, markerfacecolor="white"), "mean of batches"))
+    style.legend(ax, entries)

@@ -1,0 +1,134 @@
+"""Plots with a point for each board, or for each solver."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from slidebench.analysis.accumulators import SHORTEST_TIME
+from slidebench.analysis.blocks import Array
+from slidebench.analysis.plots import style
+from slidebench.analysis.plots.scene import Entries, Scene
+from slidebench.analysis.tally import SAMPLED_BOARDS, SolverTally
+
+_MOST_POINTS = 6000
+_FEW_POINTS = 300  # more than this are drawn as an image, to keep PDF and SVG files light
+_BOARDS_FOR_A_TREND = 5
+
+
+def _boards_shown(solvers: list[SolverTally]) -> tuple[int, str]:
+    """How many of each solver's boards to draw, and a remark if that is not all."""
+    most = min(SAMPLED_BOARDS, max(1, _MOST_POINTS // len(solvers)))
+    sampled = any(solver.solved > most for solver in solvers)
+    return most, f"points: a random {most:,} of each solver's solved boards" if sampled else ""
+
+
+def _cloud(ax: Axes, x: Array, y: Array, look: style.Look, solvers: int) -> None:
+    crowded = len(x) * solvers > _FEW_POINTS
+    ax.plot(
+        x,
+        y,
+        look.marker,
+        color=look.colour,
+        markersize=2.4 if crowded else 3.5,
+        markeredgewidth=0,
+        alpha=0.3 if crowded else 0.6,
+        rasterized=crowded,
+    )
+
+
+def trimming(scene: Scene, ax: Axes) -> None:
+    (most, remark), entries = _boards_shown(scene.solvers), Entries()
+    for solver in scene.solvers:
+        look, sample = scene.look(solver), solver.sample.columns
+        raw, trimmed = sample["raw_length"][:most], sample["trimmed_length"][:most]
+        _cloud(ax, raw, trimmed, look, len(scene.solvers))
+        means = solver.own.mean("raw").value, solver.own.mean("trimmed").value
+        entries.append((ax.plot(*means, **look.point())[0], scene.names[solver.label]))
+    low, high = ax.dataLim.y0, ax.dataLim.x1
+    room = max(2, 0.05 * (high - low))
+    limits = max(low - room, -0.02 * (high + room)), high + room
+    (diagonal,) = ax.plot(limits, limits, color=style.GREY, linewidth=0.8, linestyle="--", zorder=1)
+    ax.set(xlim=limits, ylim=limits, xlabel="Raw length (moves)", ylabel="Trimmed length (moves)")
+    style.count_ticks(ax.xaxis)
+    style.count_ticks(ax.yaxis)
+    ax.grid()
+    scene.title(ax, remark, "large marks: means" if scene.size.boards > 1 else "")
+    style.legend(ax, [*entries, (diagonal, "nothing saved")])
+
+
+def tradeoff(scene: Scene, ax: Axes) -> None:
+    timed = [solver for solver in scene.solvers if not math.isnan(solver.mean("seconds"))]
+    solvers = scene.having(timed, "no solver was timed; run one, like --solver phase")
+    entries = Entries()
+    for solver in solvers:
+        point = max(solver.mean("seconds"), SHORTEST_TIME), solver.moments.mean("trimmed").value
+        entries.append((ax.plot(*point, **scene.look(solver).point())[0], scene.marked(solver)))
+    ax.set(xscale="log", xlim=(ax.dataLim.x0 / 2, ax.dataLim.x1 * 2))
+    entries += scene.mark_optimum(ax, vertical=False)
+    ax.set_ylim(0, max(1, 1.08 * ax.dataLim.y1))
+    ax.set(xlabel="Mean time a board (log scale)", ylabel="Mean trimmed length (moves)")
+    style.log_ticks(ax.xaxis, style.plain_time)
+    style.count_ticks(ax.yaxis)
+    ax.grid()
+    scene.common_title(ax, solvers)
+    style.legend(ax, entries)
+
+
+def _by_depth(
+    scene: Scene,
+    ax: Axes,
+    solvers: list[SolverTally],
+    column: str,
+    least: float,
+    words: Callable[[float], str],
+) -> None:
+    samples = {
+        solver: pd.DataFrame(solver.sample.columns)[["optimal_length", column]].dropna()
+        for solver in solvers
+    }
+    solvers = scene.having(
+        [solver for solver in solvers if len(samples[solver])],
+        "no board's optimal length is known; run with --solver optimal",
+    )
+    (most, remark), entries, trends = _boards_shown(solvers), Entries(), False
+    for solver in solvers:
+        look, depths = scene.look(solver), samples[solver]["optimal_length"]
+        costs = samples[solver][column].clip(lower=least)
+        _cloud(ax, depths.to_numpy()[:most], costs.to_numpy()[:most], look, len(solvers))
+        trend = costs.groupby(depths).agg(["median", "size"])
+        trend = trend[trend["size"] >= _BOARDS_FOR_A_TREND]
+        ax.plot(trend.index, trend["median"], **look.line(marked=False), zorder=3)
+        trends |= len(trend) > 1
+        entries.append((style.key(**look.line()), scene.names[solver.label]))
+    left, right = ax.dataLim.intervalx + np.array([-1.5, 1.5])
+    ax.set(yscale="log", ylim=(ax.dataLim.y0 / 1.6, ax.dataLim.y1 * 1.6), xlim=(left, right))
+    ax.set_xlabel("Optimal length (moves)")
+    style.count_ticks(ax.xaxis)
+    style.log_ticks(ax.yaxis, words)
+    ax.grid()
+    failed = any(solver.solved < scene.size.solvable for solver in solvers)
+    if not remark and (failed or scene.size.optimal_known < scene.size.solvable):
+        remark = "solved boards of known optimum only"
+    scene.title(ax, remark, "lines: medians" if trends else "")
+    style.legend(ax, entries)
+
+
+def time_by_depth(scene: Scene, ax: Axes) -> None:
+    solvers = scene.having(
+        [solver for solver in scene.solvers if solver.timed_by_board],
+        "no solver was timed board by board; run one that searches, like optimal on 4x4",
+    )
+    _by_depth(scene, ax, solvers, "seconds", SHORTEST_TIME, style.plain_time)
+    ax.set_ylabel("Time (log scale)")
+
+
+def nodes_by_depth(scene: Scene, ax: Axes) -> None:
+    solvers = scene.having(
+        [solver for solver in scene.solvers if not math.isnan(solver.mean("nodes"))],
+        "no solver counted nodes; run one that searches, like optimal on 4x4",
+    )
+    _by_depth(scene, ax, solvers, "nodes", 1, style.plain_number)
+    ax.set_ylabel("Nodes (log scale)")
