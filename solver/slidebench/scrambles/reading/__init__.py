@@ -19,7 +19,8 @@ from slidebench.puzzle.shape import Shape, ShapeLike, as_shape
 from slidebench.scrambles.reading import sources
 from slidebench.scrambles.reading.boards import parse_text
 from slidebench.scrambles.reading.collector import DEFAULT_GOAL, Collector, parse_goal
-from slidebench.scrambles.reading.values import as_text, read_value
+from slidebench.scrambles.reading.spelling import as_text
+from slidebench.scrambles.reading.values import read_value
 from slidebench.scrambles.sets import BoardSet
 
 __all__ = ["read_board", "read_boards", "read_goal"]
@@ -73,7 +74,7 @@ def _collector(size: ShapeLike | None, goal: Any) -> Collector:
 
 def _goal_text(goal: Any) -> str | None:
     if goal is None or isinstance(goal, Goal):
-        return goal and goal.name
+        return None if goal is None else goal.name
     is_name = isinstance(goal, str) and re.fullmatch(r"[A-Za-z_ -]{2,}", goal)
     if not is_name and _is_source(goal):
         found, board = read_board(goal, goal=DEFAULT_GOAL)

@@ -102,8 +102,7 @@ def _tiles(count: int) -> str:
 def check_length(text: str, place: str) -> None:
     if len(text) > limits.LONGEST_BOARD:
         raise InputError(
-            f"{place}: over {limits.LONGEST_BOARD:,} characters is too long for a board; "
-            f"give each side from {SHORTEST_SIDE} to {LONGEST_SIDE}"
+            f"{place}: too large for a board; give each side from {SHORTEST_SIDE} to {LONGEST_SIDE}"
         )
 
 
@@ -230,9 +229,9 @@ def alike(tokens: Tokens, starts: Ints, stops: Ints) -> Iterator[tuple[Ints, Int
 
 
 def find_boards(
-    tokens: Tokens, starts: Ints, stops: Ints, sides: Sides, place: Place
+    tokens: Tokens, starts: Ints, stops: Ints, labels: Ints, sides: Sides, place: Place
 ) -> list[Found]:
-    """The board in each span of tokens.
+    """The board in each span of tokens. A span's label is its row, for `place` and in the result.
 
     Spans with the same punctuation have the same shape, so one of them is parsed and the rest
     only checked. What fails that is parsed too, in order, so the first bad board is reported.
@@ -240,7 +239,7 @@ def find_boards(
     found, left = [], []
 
     def parse(row: int) -> tuple[Shape, Board]:
-        return parse_board(tokens, slice(starts[row], stops[row]), sides, place(row))
+        return parse_board(tokens, slice(starts[row], stops[row]), sides, place(labels[row]))
 
     for rows, values in alike(tokens, starts, stops):
         try:
@@ -256,9 +255,9 @@ def find_boards(
             continue
         boards, valid = as_boards(numbers)
         if valid.any():
-            found.append(Found(shape, rows[valid], boards[valid]))
+            found.append(Found(shape, labels[rows[valid]], boards[valid]))
         left.append(rows[~valid])
     for row in np.sort(np.concatenate(left)).tolist():
         shape, board = parse(row)
-        found.append(Found(shape, np.array([row]), board[None]))
+        found.append(Found(shape, labels[row : row + 1], board[None]))
     return found

@@ -79,6 +79,17 @@ class Collector:
             self._goals[text, shape] = parse_goal(text, shape, place)
         return self._goals[text, shape]
 
+    def agreed(self, stated: Sides, place: str) -> Sides:
+        """The user's size, which must not contradict the source's, else the source's."""
+        height, width, _ = self.sides
+        if not height:
+            return stated
+        if (stated.height or height, stated.width or width) != (height, width):
+            raise InputError(
+                f"{place}: {stated.source} and --size {height}x{width} disagree; leave out --size"
+            )
+        return self.sides
+
     def check_room(self, boards: int, tiles: int, place: str) -> None:
         if self.count + boards > limits.MOST_BOARDS or self._tiles + tiles > limits.MOST_TILES:
             raise InputError(
@@ -90,7 +101,7 @@ class Collector:
         """Append boards whose rows together count from 0 without a gap."""
         count, tiles = sum(len(f.rows) for f in found), sum(f.boards.size for f in found)
         self.check_room(count, tiles, place(0))
-        names = details.names and [" ".join(name.split()) or None for name in details.names]
+        names = [" ".join(name.split()) or None for name in details.names or ()]
         for shape, rows, boards in found:
             goals = details.goals and pick(details.goals, rows)
             for same in groups_by(goals) if goals else [np.arange(len(rows))]:
@@ -143,6 +154,9 @@ class Collector:
         first, before = self._notes.get(text, (place, 0))
         self._notes[text] = first, before + times
 
+    def note_skipped(self, place: str) -> None:
+        self.note(place, "skipped, as it holds no board", 1)
+
     def finish(self, name: str) -> ListedSet:
         for text, (place, times) in self._notes.items():
             more = f" (and {times - 1:,} more)" if times > 1 else ""
@@ -162,13 +176,17 @@ class Collector:
             for name in GOAL_NAMES
         }
         fewest = min(misses.values())
-        if fewest >= lost:
+        # By chance, half of any boards fit another goal; a few more or less say nothing.
+        if 2 * fewest > lost:
             return None
         best = [name for name in GOAL_NAMES if misses[name] == fewest]
         names = {batch.goal.name for batch in self._batches}
-        chosen = names.pop() if len(names) == 1 and names <= set(GOAL_NAMES) else "their goal"
-        return (
-            f"{lost:,} of {self.count:,} boards cannot reach {chosen}, while "
-            f"{self.count - fewest:,} can reach {' or '.join(best)}: "
-            f"if that is meant, pass --goal {best[0]}"
-        )
+        chosen = names.pop() if len(names) == 1 and names <= set(GOAL_NAMES) else "the given goal"
+        if self.count == 1:
+            fact = f"the board is unsolvable to {chosen}, but solvable to"
+        else:
+            fact = (
+                f"{lost:,} of {self.count:,} boards {'is' if lost == 1 else 'are'} unsolvable to "
+                f"{chosen}, and {f'only {fewest:,}' if fewest else 'none'} to"
+            )
+        return f"{fact} {' or '.join(best)}: if that is meant, pass --goal {best[0]}"

@@ -28,7 +28,7 @@ from slidebench.scrambles.sets import NOT_STATED
 _BOARD = "(board|puzzle|state|position|grid|config|configuration|scramble|permutation|instance)"
 _SPELLINGS = {
     "tiles": ["tiles", f"(initial|start|starting){_BOARD}?", f"{_BOARD}s?"],
-    "goal": [f"goal{_BOARD}?", f"(target|final|end){_BOARD}", "target"],
+    "goal": [f"goal{_BOARD}?", f"(target|final|end|solved){_BOARD}", "target"],
     "name": [f"{_BOARD}?name", f"{_BOARD}?id|label", "no|nr|num|number|#|instance|puzzle|problem"],
     "height": ["height|n?rows", "h"],
     "width": ["width|n?col(umn)?s", "w"],
@@ -44,6 +44,8 @@ _SPELLINGS = {
     "board": ["board"],
 }
 _NOTHING = re.compile(r"|-+|\?|#?n/?a|nan|null|none|<na>|-1|inf|infinity|unknown|unsolvable")
+_COLUMNS_TRIED = 40
+_GOAL_CELL = re.compile("(goal|target)(r|c|cell|tile)?[0-9]")
 _WHOLE = re.compile(r"([0-9]{1,12})([.,]0*)?")
 _SIZE = re.compile(r"\W*([0-9]{1,9})\s*[xX\N{MULTIPLICATION SIGN}*,\s]\s*([0-9]{1,9})\W*")
 
@@ -54,6 +56,7 @@ class Layout(NamedTuple):
     roles: dict[str, int]
     cells: list[int]
     sides: Sides
+    unused: str = ""  # the heading of a further column that seems to hold boards
 
 
 def key_of(heading: str) -> str:
@@ -86,18 +89,26 @@ def find_layout(headings: Sequence[str], holds_boards: Callable[[int], bool]) ->
         for role, rank in _ranks(heading).items()
     )
     named = [column for _, column, role in ranked if role == "tiles"]
-    tiles = next(filter(holds_boards, named), None)
-    cells, sides = ([], Sides()) if tiles is not None else _cell_columns(headings)
-    if tiles is None and not cells:
-        others = (column for column, heading in enumerate(headings) if not has_role(heading))
-        tiles = next(filter(holds_boards, others), None)
-        if tiles is None:
-            return None
-    roles = {} if tiles is None else {"tiles": tiles}
+    cells, sides = _cell_columns(headings)
+    others = sorted(set(range(len(headings))) - {column for _, column, _ in ranked} - set(cells))
+    candidates = named[:_COLUMNS_TRIED] + others[:_COLUMNS_TRIED]
+    holding = list(filter(holds_boards, candidates))
+    roles = {}
+    if holding and (holding[0] in named or not cells):
+        roles["tiles"], cells, sides = holding.pop(0), [], Sides()
+    elif not cells:
+        return None
     for _, column, role in ranked:
         if role != "tiles" and column not in roles.values():
             roles.setdefault(role, column)
-    return Layout(roles, cells, sides)
+    unused = [column for column in holding if column not in roles.values()]
+    unused += [column for column in others if _GOAL_CELL.match(key_of(headings[column]))]
+    return Layout(roles, cells, sides, headings[unused[0]] if unused else "")
+
+
+def layout_by_name(headings: Sequence[str]) -> Layout | None:
+    """For when nothing looks like a board: reading the named column will say what is wrong."""
+    return find_layout(headings, lambda column: has_role(headings[column], "tiles"))
 
 
 def _cell_columns(headings: Sequence[str]) -> tuple[list[int], Sides]:
@@ -108,7 +119,7 @@ def _cell_columns(headings: Sequence[str]) -> tuple[list[int], Sides]:
         if numbers := tuple(map(int, re.findall("[0-9]+", heading))):
             families[re.sub("[0-9]+", "0", heading).strip()].append((numbers, column))
     starts = [stem for stem in families if not stem.startswith(("goal", "target"))]
-    family = sorted(max((families[stem] for stem in starts), key=len, default=[]))
+    family = sorted(families[max(starts, key=lambda stem: len(families[stem]), default="")])
     places = [numbers for numbers, _ in family]
     if len(family) < 4 or len(set(places)) < len(places):
         return [], Sides()
@@ -127,9 +138,15 @@ class Table:
         self._defaults = defaults or {}
         self._seen: set[tuple[str, int]] = set()
         self._repeats = False
+        self._has_counts: bool | None = None  # in place of moves; decided by the first ones
 
     def add(self, layout: Layout, column: Callable[[int], Sequence[str]], place: Place) -> None:
         columns = {role: column(index) for role, index in layout.roles.items()}
+        if layout.unused:
+            self._collector.note(
+                place(0),
+                f"{quoted(layout.unused)} is not used; a goal belongs in one column named goal",
+            )
         if layout.cells:
             cells = zip(*map(column, layout.cells), strict=True)
             columns["tiles"] = list(map(",".join, cells))
@@ -175,8 +192,9 @@ class Table:
 
     def _moves(self, columns: dict[str, Sequence[str]], place: Place) -> Sequence[str] | None:
         moves = list(map(str.strip, columns.get("moves", ())))
-        given = list(filter(None, moves))
-        if given and all(map(_WHOLE.fullmatch, given)):
+        if self._has_counts is None and any(moves):
+            self._has_counts = all(map(_WHOLE.fullmatch, filter(None, moves)))
+        if self._has_counts:
             self._collector.note(
                 place(0),
                 "the moves column holds counts, not moves, and is not used; "
@@ -189,7 +207,7 @@ class Table:
         texts = columns["tiles"]
         longest = max(texts, key=len)
         check_length(longest, place(texts.index(longest)))
-        sizes = [role for role in ("height", "width", "size") if role in columns]
+        sizes: list[str] = [role for role in ("height", "width", "size") if role in columns]
         keys = zip(*(columns[role] for role in sizes), strict=True)
         found = []
         for group in groups_by(keys) if sizes else [np.arange(len(texts))]:
@@ -198,10 +216,7 @@ class Table:
             chosen = pick(texts, group)
             for piece in pieces(chosen, limits.PIECE):
                 tokens, rows = tokenize(chosen[piece]), group[piece]
-                boards = find_boards(
-                    tokens, tokens.starts, tokens.stops, known, _among(place, rows)
-                )
-                found += [part._replace(rows=rows[part.rows]) for part in boards]
+                found += find_boards(tokens, tokens.starts, tokens.stops, rows, known, place)
         return found
 
     def _sides(self, cells: dict[str, str], sides: Sides, place: str) -> Sides:
@@ -214,16 +229,7 @@ class Table:
             checked_shape(height, width, place)
         if height > 0 or width > 0:
             sides = Sides(max(height, 0), max(width, 0), "its height and width")
-        option = self._collector.sides
-        if (
-            option.cells
-            and (sides.height or option.height, sides.width or option.width) != option[:2]
-        ):
-            raise InputError(
-                f"{place}: {sides.source} and --size {option.height}x{option.width} disagree; "
-                "leave out --size"
-            )
-        return option if option.cells else sides
+        return self._collector.agreed(sides, place)
 
 
 def _among(place: Place, rows: Ints) -> Place:

@@ -1,6 +1,5 @@
-"""A board on a line with other things: a number or name before it, lengths and counts after."""
+"""What stands beside a board on a line without a header: its name, size, goal and length."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,86 +7,113 @@ import numpy as np
 from slidebench.puzzle.board import Boards, Ints
 from slidebench.puzzle.bounds import lower_bounds
 from slidebench.puzzle.goals import Goal
-from slidebench.scrambles.reading.boards import is_square, shapes_with
-from slidebench.scrambles.reading.tokens import BAR, COMMA, WORD
+from slidebench.puzzle.shape import Shape
+from slidebench.scrambles.reading.boards import Found, Place, Sides, alike, find_boards, groups_by
+from slidebench.scrambles.reading.collector import Collector, goal_name
+from slidebench.scrambles.reading.tokens import WORD, Tokens
+from slidebench.scrambles.reading.windows import LINES_SAMPLED, Window, find_window
+from slidebench.scrambles.sets import NOT_STATED
 
-_MOST_BEFORE, _MOST_EXTRA = 3, 6  # numbers on a line that are not tiles
-_LINES_SAMPLED = 200
-
-
-class Window(NamedTuple):
-    """Which tokens of some like lines are the board, and which are the other words and numbers."""
-
-    start: int
-    stop: int
-    cells: int
-    before: list[int]
-    after: list[int]
-    doubtful: bool = False  # the board could as well start a number earlier
+_LINES_THAT_SETTLE = 10  # so many agreeing lines decide for all later ones like them
 
 
-def _defects(numbers: Ints) -> int:
-    """How many tiles the rows lack to be boards."""
-    cells = numbers.shape[1]
-    tiles = np.sort(np.where(numbers > cells, -1, numbers % cells), axis=1)
-    distinct = np.diff(tiles, axis=1, prepend=-1) > 0
-    return int(numbers.size - distinct.sum())
+class Spans(NamedTuple):
+    """The tokens of each of some boards, and what is known of it. All are refined in place."""
+
+    tokens: Tokens
+    starts: Ints
+    stops: Ints
+    sides: list[Sides]
+    goals: list[str]
+    names: list[str]
+    place: Place
 
 
-def find_window(values: Ints, stated_cells: int) -> Window:
-    """Find the board in lines that have the same punctuation, given as rows of token values.
+class Extras:
+    """Separates boards from their neighbours, in the same way all through one file."""
 
-    It is the longest stretch of numbers that is a board in the most lines. All lines get the
-    same one, since a line's number can by chance complete a board that starts too early.
-    """
-    marks, sample = values[0], values[:_LINES_SAMPLED]
-    columns = np.flatnonzero(marks >= 0)
-    count = len(columns)
-    whole = _window(marks, columns, 0, count)
-    is_board = _defects(sample[:, columns]) == 0
-    if stated_cells:
-        if count == stated_cells:
-            return whole
-    elif is_square(count) or (is_board and shapes_with(count)):
-        return whole
-    if is_board and sample[:, columns].all():  # an empty cell is the blank
-        return whole
-    ranked = sorted(
-        (_defects(sample[:, columns[lead : lead + cells]]), -cells, lead != 1, lead)
-        for cells in range(count, max(count - _MOST_EXTRA, (2 * count + 2) // 3) - 1, -1)
-        if (cells == stated_cells if stated_cells else shapes_with(cells))
-        for lead in range(min(_MOST_BEFORE, count - cells) + 1)
-        if WORD not in marks[columns[lead] : columns[lead + cells - 1]]
-    )
-    if not ranked:
-        return whole
-    defects, shortness, _, lead = ranked[0]
-    if defects > 2 * len(sample):  # no reading is near, so blame the line as a whole
-        return whole
-    doubtful = len(ranked) > 1 and ranked[1][:2] == (0, shortness)
-    return _window(marks, columns, lead, -shortness)._replace(doubtful=doubtful)
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
+        self._windows: dict[tuple[bytes, int], Window] = {}
+        self._optimal: dict[tuple[int, Shape], int | None] = {}
+
+    def read(self, spans: Spans, on_lines: Ints) -> tuple[list[Found], Ints]:
+        """All the boards and their optimal lengths. Only those `on_lines` can have neighbours."""
+        trailing = []
+        for same in groups_by(spans.sides[row].cells for row in on_lines.tolist()):
+            group = on_lines[same]
+            for rows, values in alike(spans.tokens, spans.starts[group], spans.stops[group]):
+                numbers = self._narrow(spans, group[rows], values)
+                if numbers.size:
+                    trailing.append((group[rows], numbers))
+        found = []
+        for rows in groups_by(spans.sides):
+            sides = spans.sides[rows[0]]
+            found += find_boards(
+                spans.tokens, spans.starts[rows], spans.stops[rows], rows, sides, spans.place
+            )
+        optimal = np.full(len(spans.starts), NOT_STATED)
+        for rows, numbers in trailing:
+            column = self._optimal_column(spans, found, rows, numbers)
+            if column is not None:  # a dash counts as 0, and means that no length is known
+                optimal[rows] = np.where(numbers[:, column] > 0, numbers[:, column], NOT_STATED)
+        return found, optimal
+
+    def _narrow(self, spans: Spans, rows: Ints, values: Ints) -> Ints:
+        """Cut like lines down to their boards, and return the numbers that came after those."""
+        cells, place = spans.sides[rows[0]].cells, spans.place(rows[0])
+        key = np.minimum(values[0], 0).astype(np.int8).tobytes(), cells
+        window = self._windows.get(key) or find_window(values, cells)
+        if len(rows) >= _LINES_THAT_SETTLE:
+            self._windows[key] = window
+        if window.doubtful:
+            self._collector.note(place, "the first number is taken as the line's, not as a tile")
+        starts = spans.starts[rows]
+        spans.starts[rows], spans.stops[rows] = starts + window.start, starts + window.stop
+        before, sizes = window.before, values[:, window.before[-2:]]
+        if len(before) > 1 and sizes.min() > 1 and (sizes.prod(axis=1) == window.cells).all():
+            before = before[:-2]
+            for row, (height, width) in zip(rows.tolist(), sizes.tolist(), strict=True):
+                spans.sides[row] = self._collector.agreed(Sides(height, width, "the line"), place)
+        labels = []
+        for column in before + [after for after in window.after if values[0, after] == WORD]:
+            words = [spans.tokens.words[at] for at in (starts + column).tolist()]
+            if values[0, column] == WORD and goal_name(words[0]):
+                for row, word in zip(rows.tolist(), words, strict=True):
+                    spans.goals[row] = word
+            elif column in before:
+                labels.append(words)
+            else:
+                self._collector.note(place, "words after the tiles are not used; add a header")
+        for row, label in zip(rows.tolist(), zip(*labels, strict=True), strict=False):
+            spans.names[row] = spans.names[row] or " ".join(label).rstrip(":.")
+        return values[:, [column for column in window.after if values[0, column] != WORD]]
+
+    def _optimal_column(
+        self, spans: Spans, found: list[Found], rows: Ints, numbers: Ints
+    ) -> int | None:
+        part = next(part for part in found if rows[0] in part.rows)
+        key, place = (numbers.shape[1], part.shape), spans.place(rows[0])
+        if key not in self._optimal:
+            goal = self._collector.goal(spans.goals[rows[0]], part.shape, place)
+            _, in_part, in_rows = np.intersect1d(part.rows, rows, return_indices=True)
+            column = self._optimal[key] = _plausible(part.boards[in_part], goal, numbers[in_rows])
+            self._collector.note(
+                place,
+                "numbers after the tiles are not used; to use optimal lengths, add a header"
+                if column is None
+                else f"column {column + 1} after the tiles is taken as the optimal length",
+            )
+        return self._optimal[key]
 
 
-def _window(marks: Ints, columns: Ints, lead: int, cells: int) -> Window:
-    others = np.flatnonzero(marks >= WORD)
-    before = others[others < columns[lead]].tolist()
-    after = others[others > columns[lead + cells - 1]].tolist()
-    start, stop = before[-1] + 1 if before else 0, after[0] if after else len(marks)
-    # Leave out the separators that belong to the neighbours; any more may mark an empty cell.
-    start += bool(before) and marks[start] in (COMMA, BAR)
-    stop -= bool(after) and marks[stop - 1] in (COMMA, BAR)
-    return Window(int(start), int(stop), cells, before, after)
-
-
-def optimal_column(boards: Boards, goal: Goal, columns: Sequence[Ints]) -> int | None:
-    """The first of the columns after some boards that could be their optimal lengths.
+def _plausible(boards: Boards, goal: Goal, numbers: Ints) -> int | None:
+    """The first column of `numbers` that could be the optimal lengths of `boards`.
 
     Such a length has the parity of the board's lower bound, and is not far above it. That rules
     out estimates and node counts. A few may be wrong, as published lengths sometimes are.
     """
-    bounds = lower_bounds(boards[:_LINES_SAMPLED], goal.shape, goal.tiles)
-    for index, column in enumerate(columns):
-        excess = column[:_LINES_SAMPLED] - bounds
-        if ((excess >= 0) & (excess % 2 == 0) & (excess <= bounds + 24)).mean() >= 0.9:
-            return index
-    return None
+    bounds = lower_bounds(boards[:LINES_SAMPLED], goal.shape, goal.tiles)[:, None]
+    excess = numbers[:LINES_SAMPLED] - bounds
+    fits = ((excess >= 0) & (excess % 2 == 0) & (excess <= bounds + 24)).mean(axis=0) >= 0.9
+    return int(fits.argmax()) if fits.any() else None

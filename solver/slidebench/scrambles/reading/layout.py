@@ -21,6 +21,7 @@ class Kind(IntEnum):
     GRID = 1  # one board, a row a line
     MARKER = 2  # a size, or a count of the boards to come
     PROSE = 3
+    COMMENT = 4
 
 
 class Unit(NamedTuple):
@@ -38,7 +39,7 @@ class Outline:
     def __init__(self, tokens: Tokens, lines: list[str]) -> None:
         self._tokens, self._lines = tokens, lines
         values = tokens.values
-        numbers, words = tokens.count(values >= 0), tokens.count(values == WORD)
+        numbers, words = tokens.tally(values >= 0), tokens.tally(values == WORD)
         whole = tokens.whole_boards()
         # A line with words is prose, unless it could be a mistyped row of a neighbour's grid.
         pure = np.pad(np.where(words == 0, numbers, 0), 1)
@@ -50,9 +51,10 @@ class Outline:
         self._all_whole = bool(whole.all())
         self._filled = np.flatnonzero(numbers + words).tolist()
         self._is_row, self._whole, self._numbers = is_row.tolist(), whole.tolist(), numbers.tolist()
-        self._separated = tokens.count((values == COMMA) | (values == BAR)).tolist()
+        self._separated = tokens.tally((values == COMMA) | (values == BAR)).tolist()
         self._high = np.maximum.reduceat(values, tokens.starts).tolist()
-        low = np.where(values >= 0, values, np.iinfo(np.int64).max)
+        self._blanks = tokens.tally(values == 0).tolist()
+        low = np.where(values > 0, values, np.iinfo(np.int64).max)
         self._low = np.minimum.reduceat(low, tokens.starts).tolist()
 
     def units(self) -> Iterator[Unit]:
@@ -78,14 +80,16 @@ class Outline:
         if not self._is_row[line]:
             return Unit(Kind.PROSE, line, line + 1), at + 1
         next_count = 0 if following is None else self._numbers[following]
-        if count == 1 and next_count <= 1 and self._high[line] > 100:  # such as 1023
-            return Unit(Kind.GRID, line, line + 1), at + 1
+        if count == 1 and next_count <= 1 and len(self._lines[line].strip()) == 4:  # such as 1023
+            return Unit(Kind.BOARDS, line, line + 1), at + 1
         if count == 1 or (count == 2 and self._is_size(at)):
             return Unit(Kind.MARKER, line, line + 1, self._values(line)), at + 1
-        if self._whole[line] and (next_count <= 2 or self._whole[following or 0]):
+        # The first row of a nearly solved grid looks whole too, but the next row then does not.
+        starts_grid = abs(next_count - count) <= 1 and not self._whole[following or line]
+        if self._whole[line] and not starts_grid:
             return Unit(Kind.BOARDS, line, line + 1), at + 1
         end = self._end_of_grid(at)
-        kind = Kind.BOARDS if end == at + 1 and self._whole[line] else Kind.GRID
+        kind = Kind.BOARDS if end == at + 1 else Kind.GRID
         return Unit(kind, line, self._filled[end - 1] + 1), end
 
     def _values(self, line: int) -> tuple[int, ...]:
@@ -95,33 +99,50 @@ class Outline:
     def _is_size(self, at: int) -> bool:
         """Whether two numbers are a height and a width, rather than a row of a narrow grid."""
         line, following = self._filled[at], self._row(at + 1)
-        low, high = self._low[line], self._high[line]
+        low, high = sorted(self._values(line))
         if following is None or low < 2:
             return False
         if self._numbers[following] != 2:
             return self._numbers[following] in (low, high) or self._whole[following]
         if low != 2 or high > LONGEST_SIDE:
             return False
-        rows = [self._row(at + 1 + row) for row in range(high)]
-        tiles = [tile for row in rows if row is not None for tile in self._values(row)]
+        if high == 2:  # no row has a tile twice
+            return True
+        lines = self._filled[at + 1 : at + 1 + high]
+        tiles = [tile % (2 * high) for line in lines for tile in self._values(line)]
+        if sorted(tiles) != list(range(2 * high)):
+            return False
+        if sorted(tiles[-2:]) != [low, high]:
+            return True
+        # Its last row could also open the next of two grids, but then more rows would follow.
         after = self._row(at + 1 + high)
-        ends = after is None or after > self._filled[at + high] + 1 or self._low[after] >= 2
-        return ends and sorted(tile % (2 * high) for tile in tiles) == list(range(2 * high))
+        return (
+            after is None
+            or after > lines[-1] + 1
+            or self._numbers[after] != 2
+            or 2 in self._values(after)
+        )
 
     def _end_of_grid(self, at: int) -> int:
-        """A grid goes on until it has as many cells as its largest tile asks for."""
-        first = last = self._filled[at]
-        width = cells = self._numbers[first]
-        top, end = self._high[first], at + 1
+        """A grid goes on until it has as many cells as its largest tile asks for.
+
+        Its first rows may be a board by themselves, so it also takes a row of only larger tiles.
+        """
+        last = self._filled[at]
+        width = cells = self._numbers[last]
+        top, has_blank, end = self._high[last], self._blanks[last] > 0, at + 1
         while (line := self._row(end)) is not None and end - at <= LONGEST_SIDE:
-            short, gap = end - at < width, line > last + 1
-            if self._numbers[line] == 1 and not self._separated[line] and (gap or not short):
+            rows, count, after_gap = end - at, self._numbers[line], line > last + 1
+            unfinished_square = rows < width and not after_gap
+            if count == 1 and not self._separated[line] and not unfinished_square:
+                break  # the next size or count
+            # A full grid ends at a repeated tile, unless the row looks like a slip in a square.
+            is_slip = unfinished_square and count == width and self._high[line] > top
+            is_full = cells >= top + has_blank and rows > 1
+            if is_full and self._low[line] <= top and not is_slip:
                 break
-            if cells >= top and end > at + 1 and self._low[line] <= top:
-                if gap or not short or self._high[line] <= top or self._numbers[line] != width:
-                    break
-            elif cells < top and gap and end - at == width and top >= cells + 256 * width:
+            if is_full and count == 2 and self._is_size(end):
                 break
-            last, end = line, end + 1
-            cells, top = cells + self._numbers[line], max(top, self._high[line])
+            last, end, has_blank = line, end + 1, has_blank or self._blanks[line] > 0
+            cells, top = cells + count, max(top, self._high[line])
         return end

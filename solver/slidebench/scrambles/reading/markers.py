@@ -1,12 +1,19 @@
 """Lines that hold only a size or a count. Which it is shows in the boards that follow."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from slidebench.errors import InputError
-from slidebench.scrambles.reading.boards import Sides
+from slidebench.scrambles.reading.boards import Found, Sides
 from slidebench.scrambles.reading.collector import Collector
 
-Marker = tuple[int, tuple[int, ...], str]  # the next board's place in a piece, numbers, place
+
+class Marker(NamedTuple):
+    next_board: int  # its place among the boards of the piece
+    numbers: tuple[int, ...]
+    place: str
+    name: str = ""  # given in a comment, for the next board
 
 
 class Markers:
@@ -22,23 +29,20 @@ class Markers:
         self._shapes: set[tuple[int, ...]] = set()
         self._total: tuple[int, str] | None = None
 
-    @property
-    def is_open(self) -> bool:
-        return bool(self._numbers)
-
     def announce(self, numbers: tuple[int, ...]) -> None:
         if not self._collector.sides.cells:
             self.sides = Sides(*numbers, "the size line") if len(numbers) == 2 else Sides()
 
-    def account(
-        self, markers: list[Marker], shapes: Sequence[Sequence[int]], lack_goal: Sequence[bool]
-    ) -> None:
-        """Take in a piece: its markers, its boards' shapes, and which are grids without a goal."""
+    def account(self, markers: list[Marker], found: list[Found], lack_goal: list[bool]) -> None:
+        """Take in a piece: its markers, its boards, and which of them are grids without a goal."""
+        shapes = np.empty(len(lack_goal), object)
+        for shape, rows, _ in found:
+            shapes[rows] = {shape}
         start = 0
-        for stop, numbers, place in [*markers, (len(shapes), (), "")]:
-            if self.is_open:
+        for stop, numbers, place, _ in [*markers, Marker(len(shapes), (), "")]:
+            if self._numbers:
                 self._boards += stop - start
-                self._shapes.update(map(tuple, shapes[start:stop]))
+                self._shapes.update(*shapes[start:stop])
                 if self._collector.chosen_goal is None and any(lack_goal[start:stop]):
                     raise InputError(
                         f"{self._place}: grids after a size or count do not tell their goal; pass "

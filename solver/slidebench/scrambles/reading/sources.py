@@ -1,4 +1,4 @@
-"""Files, folders and standard input. A file's kind is told by its first bytes, never by its name."""
+"""Files, folders and standard input. A file's first bytes tell its kind; its name does not."""
 
 import codecs
 import io

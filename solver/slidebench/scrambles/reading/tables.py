@@ -9,21 +9,31 @@ from typing import NamedTuple, TextIO
 
 from slidebench.errors import InputError
 from slidebench.scrambles.reading import limits
-from slidebench.scrambles.reading.boards import is_square
+from slidebench.scrambles.reading.boards import check_length, is_square
 from slidebench.scrambles.reading.collector import Collector
-from slidebench.scrambles.reading.columns import Layout, Table, find_layout, has_role, key_of
+from slidebench.scrambles.reading.columns import (
+    Layout,
+    Table,
+    find_layout,
+    has_role,
+    key_of,
+    layout_by_name,
+)
 from slidebench.scrambles.reading.remarks import is_comment, note_comment, stated_goal
+from slidebench.scrambles.reading.spelling import looks_like_board
 from slidebench.scrambles.reading.tokens import tokenize
-from slidebench.scrambles.reading.values import looks_like_board
 
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED = 200
 _ROWS_SAMPLED = 20
 _ROWS_AT_ONCE = 4096
 _MOST_COLUMNS = limits.MOST_CELLS + 100
+_HEADINGS = re.compile(r"[^\W\d_]|#|^\W+0\W+1\W")  # a word, or the header of a saved frame
+_LIST = re.compile(r"[\[({]+[0-9]")
 _SUMMARY = re.compile("(grand|sub)?totals?|sum|mean|average")
 # Spreadsheets take such text for a formula, so it is written after an apostrophe.
 FORMULA = r"^'*[=+\-@]"
+_GUARDED = re.compile(FORMULA.replace("*", "+"))
 
 
 class Header(NamedTuple):
@@ -59,7 +69,7 @@ def _named(header: Header) -> int:
 def _as_header(lines: list[str], number: int) -> Header | None:
     line = lines[number]
     separator = max(_SEPARATORS, key=line.count)
-    if not 0 < line.count(separator) < _MOST_COLUMNS:
+    if not 0 < line.count(separator) < _MOST_COLUMNS or not _HEADINGS.search(line):
         return None
     with _long_fields():
         try:
@@ -71,11 +81,14 @@ def _as_header(lines: list[str], number: int) -> Header | None:
             return None
 
     def holds_boards(column: int) -> bool:
-        return any(looks_like_board(row[column]) for row in sample if column < len(row))
+        cells = [row[column] for row in sample if len(row) > max(column, 1)]
+        return 2 * sum(map(looks_like_board, cells)) >= len(sample) > 0
 
-    if any(map(looks_like_board, headings)):
+    if any(looks_like_board(heading) for heading in headings[:100] if len(heading) > 5):
         return None
     layout = find_layout(headings, holds_boards)
+    if not layout and "tiles" in map(key_of, headings) and {*map(len, sample)} == {len(headings)}:
+        layout = layout_by_name(headings)
     if layout is None:
         return None
     if not layout.cells:
@@ -153,9 +166,15 @@ class _Reader:
             ):
                 self._refuse_swallowed(line)
             self._characters += len(line)
-            if len(line) > _MOST_COLUMNS and line.count(self._header.separator) > 3 * _MOST_COLUMNS:
-                raise InputError(f"{self._place(number)}: too many cells; give a board a row")
+            if len(line) > _MOST_COLUMNS:
+                self._check_long(line, self._place(number))
             yield line
+
+    def _check_long(self, line: str, place: str) -> None:
+        if line.count(self._header.separator) > 3 * _MOST_COLUMNS:
+            raise InputError(f"{place}: too many cells; give a board a row")
+        if "moves" not in self._header.layout.roles:
+            check_length(line, place)
 
     def _refuse_swallowed(self, line: str) -> None:
         """A quote that is left open would make the rows after it part of one cell."""
@@ -176,8 +195,8 @@ class _Reader:
 
         def column(index: int) -> Sequence[str]:
             texts = [row[index] for row in rows]
-            if index == self._header.layout.roles.get("name") and "'" in "".join(texts):
-                return [text[1:] if re.match("'" + FORMULA[1:], text) else text for text in texts]
+            if "'" in "".join(texts):
+                return [text[1:] if _GUARDED.match(text) else text for text in texts]
             return texts
 
         self._table.add(self._header.layout, column, lambda row: self._place(lines[row]))
@@ -193,17 +212,26 @@ class _Reader:
                 "put quotes around a cell that holds a separator"
             )
         board = "".join(row[column] for column in self._board_columns)
-        if board[:1] in "[(" and board[1:3].strip("[(").isdigit():
+        if _LIST.match(board):
             return True
         keys = [key_of(cell.lstrip("# ") or cell) for cell in row]
         if keys == self._keys or not any(keys):
             return False
+        if (
+            len(set(keys) & set(self._keys) - {""}) > 1
+            and not looks_like_board(board)
+            and not self._header.layout.cells
+        ):
+            raise InputError(
+                f"{self._place(line)}: a second header differs from the first; "
+                "save each table as a file of its own"
+            )
         if re.search(r"\d", board) and not any(map(_SUMMARY.fullmatch, keys)):
             return True
         if looks_like_board(board) or any(map(looks_like_board, row)):
             return True  # a board in another column: the row is refused rather than skipped
         worded = not re.search(r"\d", "".join(row))
         if worded or sum(map(bool, keys)) == 1 or any(map(_SUMMARY.fullmatch, keys)):
-            self._collector.note(self._place(line), "skipped, as it holds no board", 1)
+            self._collector.note_skipped(self._place(line))
             return False
         return True

@@ -31,7 +31,7 @@ class _Values(dict[str, int]):
 
 
 def _value_of(word: str) -> int:
-    if len(word) >= 6 and _runs_together(word):
+    if (len(word) >= 6 or (len(word) == 4 and not word.isdigit())) and _runs_together(word):
         return _RUN_TOGETHER
     if number := _NUMBER.fullmatch(word):
         if number[1]:
@@ -45,6 +45,8 @@ def _value_of(word: str) -> int:
 def _runs_together(word: str) -> bool:
     """Whether a word is a board with a character a tile, maybe mistyped if it is square."""
     if len(word) > 16 or "1" not in word or "2" not in word:
+        return False
+    if len(word) < 9 and word.strip("0123456789") not in ("", "_", "x", "-"):
         return False
     missing = len(set("123456789abcdef"[: len(word) - 1]).difference(word))
     return missing <= (2 if len(word) in (9, 16) else 0)
@@ -61,7 +63,7 @@ class Tokens(NamedTuple):
     starts: Ints
     stops: Ints
 
-    def count(self, marks: Flags) -> Ints:
+    def tally(self, marks: Flags) -> Ints:
         """How many of each text's tokens are marked."""
         counts: Ints = np.add.reduceat(marks, self.starts, dtype=np.int64)
         return counts
@@ -69,9 +71,9 @@ class Tokens(NamedTuple):
     def whole_boards(self) -> Flags:
         """Which texts are mostly numbers too small for anything but a board that fills the text."""
         is_number = self.values >= 0
-        numbers = self.count(is_number)
+        numbers = self.tally(is_number)
         bounds = np.repeat(numbers, self.stops - self.starts + 1)
-        return (numbers >= 4) & (2 * self.count(is_number & (self.values < bounds)) > numbers)
+        return (numbers >= 4) & (2 * self.tally(is_number & (self.values < bounds)) > numbers)
 
 
 def plain(text: str) -> str:
@@ -110,7 +112,7 @@ def _spread(tokens: Tokens) -> Iterator[str]:
     places = np.flatnonzero(tokens.values == _RUN_TOGETHER)
     texts = np.searchsorted(tokens.stops, places)
     done = 0
-    for place in places[tokens.count(tokens.values >= 0)[texts] <= 4].tolist():
+    for place in places[tokens.tally(tokens.values >= 0)[texts] <= 4].tolist():
         yield from tokens.words[done:place]
         yield from tokens.words[place]
         done = place + 1

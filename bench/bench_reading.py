@@ -1,0 +1,80 @@
+"""Reading and writing sets, and reading moves. Ten times the input should cost ten times as much."""
+
+import json
+
+import numpy as np
+import pytest
+
+from slidebench.puzzle.goals import named_goal
+from slidebench.puzzle.notation import read_moves, write_moves
+from slidebench.puzzle.shape import Shape
+from slidebench.scrambles.generated import generate
+from slidebench.scrambles.reading import read_boards
+from slidebench.scrambles.writing import FORMATS, write_boards
+
+COUNTS = [100_000, 1_000_000]
+
+
+def uniform(count):
+    return generate([named_goal("blank-first", Shape(4, 4))], count)
+
+
+def save(count, path, form):
+    if form in FORMATS:
+        write_boards(uniform(count), path, form)
+        return
+    (batch,) = uniform(count)._batches(0, count)
+    if form == "npy":
+        np.save(path, batch.boards)
+        return
+    boards = map(np.ndarray.tolist, batch.boards)
+    spell = {
+        "numbered": lambda number, tiles: f"{number} {' '.join(map(str, tiles))}",
+        "jsonl": lambda number, tiles: json.dumps({"name": f"b{number}", "tiles": tiles}),
+    }[form]
+    path.write_text("\n".join(spell(number, tiles) for number, tiles in enumerate(boards, 1)))
+
+
+def seconds(benchmark, function, *arguments, **options):
+    result = benchmark.pedantic(function, arguments, options, rounds=1)
+    return result, benchmark.stats["min"]
+
+
+@pytest.mark.parametrize("count", COUNTS)
+@pytest.mark.parametrize("form", [*FORMATS, "numbered", "jsonl", "npy"])
+def test_reading_boards(benchmark, figure, tmp_path, form, count):
+    path = tmp_path / f"boards.{form}"
+    save(100, path, form)
+    read_boards(path, goal="blank-first")
+    save(count, path, form)
+    boards, taken = seconds(benchmark, read_boards, path, goal="blank-first")
+    path.unlink()
+    assert len(boards) == count
+    assert np.array_equal(boards[-1], uniform(count)[-1])
+    figure(f"read {count:,} 4x4 boards, {form}", taken, "s")
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_writing_boards(benchmark, figure, tmp_path, form):
+    path = tmp_path / "boards"
+    write_boards(uniform(100), path, form)
+    _, taken = seconds(benchmark, write_boards, uniform(COUNTS[-1]), path, form)
+    assert path.stat().st_size > 5 * COUNTS[-1]
+    path.unlink()
+    figure(f"generate and write {COUNTS[-1]:,} 4x4 boards, {form}", taken, "s")
+
+
+@pytest.mark.parametrize("count", [1_000_000, 10_000_000])
+@pytest.mark.parametrize("notation", ["blank", "tile-counts", "blank-words"])
+def test_reading_moves(benchmark, figure, notation, count):
+    moves = np.random.default_rng(0).integers(4, size=count, dtype=np.uint8)
+    text = write_moves(moves, notation)
+    read_moves("r2", notation)
+    again, taken = seconds(benchmark, read_moves, text, notation)
+    assert np.array_equal(again, moves)
+    figure(f"read {count:,} moves, {notation}", taken, "s")
+
+
+def test_reading_a_short_answer(benchmark, figure):
+    assert len(benchmark(read_moves, "lurd" * 12 + "lu")) == 50
+    figure("read 50 plain letters", benchmark.stats["median"] * 1e6, "µs")

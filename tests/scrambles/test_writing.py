@@ -1,0 +1,136 @@
+import io
+import json
+import random
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyarrow import parquet
+
+from listing import rows_of
+from slidebench.errors import InputError
+from slidebench.scrambles import sets
+from slidebench.scrambles.reading import read_boards
+from slidebench.scrambles.writing import FORMATS, write_boards
+
+TWO = [{"name": "walk1-0", "tiles": "1 0/2 3"}, {"tiles": "1 2 0/3 4 5"}]
+NAMES = st.text("a1 ,;|\"'#=+-@/%\n\té[", max_size=6)
+
+
+@st.composite
+def records(draw):
+    height, width = draw(st.integers(2, 5)), draw(st.integers(2, 5))
+    shuffler = random.Random(draw(st.integers(0, 99)))
+    tiles, other = (
+        np.reshape(shuffler.sample(range(height * width), height * width), (height, width))
+        for _ in range(2)
+    )
+    return {
+        "name": draw(NAMES | st.sampled_from(["Total", "name", "0 1 2 3"])),
+        "tiles": tiles,
+        "goal": draw(st.sampled_from(["blank-first", "snail", other])),
+        "optimal": draw(st.none() | st.integers(0, 99)),
+        "moves": draw(st.sampled_from(["", "lr", "['Up', 'Left']", "1 2", "=1+1"])),
+    }
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("written") / "set"
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@given(st.lists(records(), min_size=1, max_size=6), st.sampled_from([1, 50, 1 << 20]))
+def test_sets_read_back(path, format, records, cells_at_once):
+    holds_all = format in ("csv", "parquet")
+    if not holds_all:
+        records = [{"name": r["name"], "tiles": r["tiles"], "goal": "snail"} for r in records]
+    boards = read_boards(records)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sets, "_CELLS_AT_ONCE", cells_at_once)
+        write_boards(boards, path, format)
+    again = read_boards(path, goal=None if holds_all else "snail")
+    assert rows_of(again) == rows_of(boards)
+    assert again._describe()["digest"] == boards._describe()["digest"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("shape", [(256, 256), (256, 2), (2, 256), (17, 17)])
+def test_the_largest_boards_read_back(path, format, shape):
+    grids = np.random.default_rng(0).permuted(np.tile(np.arange(np.prod(shape)), (3, 1)), axis=1)
+    write_boards(read_boards(grids, size=shape), path, format)
+    assert np.array_equal(list(read_boards(path, goal="blank-first")), grids.reshape(3, *shape))
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        (
+            None,
+            "name,height,width,tiles,goal\n"
+            "walk1-0,2,2,1 0 2 3,blank-first\n,2,3,1 2 0 3 4 5,blank-first\n",
+        ),
+        ("korf", "2x2\n1 0 2 3 # name: walk1-0\n2x3\n1 2 0 3 4 5\n"),
+        ("slidy", "1 0/2 3 # name: walk1-0\n1 2 0/3 4 5\n"),
+        ("princeton", "2 # name: walk1-0\n1 0\n2 3\n\n2 3\n1 2 0\n3 4 5\n\n"),
+    ],
+)
+def test_the_text_on_stdout(capsys, monkeypatch, format, text):
+    write_boards(read_boards(TWO), None, format)
+    assert capsys.readouterr().out == text
+    monkeypatch.setattr(sys, "stdout", io.StringIO())
+    write_boards(read_boards(TWO), None, format)
+    assert sys.stdout.getvalue() == text
+
+
+def test_square_boards_without_names_are_bare(capsys):
+    write_boards(read_boards(["1023", "0123"]), None, "korf")
+    assert capsys.readouterr() == ("1 0 2 3\n0 1 2 3\n", "")
+
+
+def test_what_a_form_cannot_hold_is_told(capsys):
+    write_boards(read_boards([{"tiles": "1 2/0 3", "goal": "snail", "optimal": 0}]), None, "slidy")
+    notes = capsys.readouterr().err
+    assert "leaves out the optimal lengths" in notes
+    assert "pass --goal" in notes
+
+
+def test_a_name_is_never_a_formula(capsys):
+    write_boards(read_boards({"=1+1": "1 0/2 3"}), None)
+    assert "\n'=1+1," in capsys.readouterr().out
+
+
+def test_parquet_has_a_version(tmp_path):
+    boards, path = read_boards(TWO), tmp_path / "set.PARQUET"
+    write_boards(boards, path)
+    table = parquet.read_table(path)
+    stored = json.loads(table.schema.metadata[b"slidebench.set"])
+    assert stored == {"format": 1, "set": boards._describe()}
+    parquet.write_table(table.replace_schema_metadata({"slidebench.set": '{"format": 2}'}), path)
+    with pytest.raises(InputError, match=r"format 2, .* upgrade slidebench"):
+        read_boards(path)
+
+
+def test_bad_destinations(tmp_path):
+    for out, format, message in [
+        (tmp_path, None, "is a folder"),
+        (tmp_path / "set.json", None, "not written as .json"),
+        (tmp_path / "set", "korff", "did you mean korf"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            write_boards(read_boards(TWO), out, format)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    boards, path = read_boards(TWO), tmp_path / "set.csv"
+    path.write_text("old")
+    monkeypatch.setattr(boards, "_stream", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_boards(boards, path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
