@@ -88,9 +88,9 @@ def _scrambled(goal: Goal) -> Board:
 def _unsolvable_warning(goal: Goal, board: Board) -> str:
     if goal.reachable_from(board[None])[0]:
         return ""
-    fitting = goals_that_fit(board[None], goal.shape)
-    cure = f"it can reach {fitting[0]}: choose that goal" if fitting else "two tiles may be swapped"
-    return f"this board is unsolvable: no moves lead to this goal, but {cure}"
+    if fitting := goals_that_fit(board[None], goal.shape):
+        return f"this board is unsolvable to this goal, but it can reach {fitting[0]}: choose that"
+    return "this board is unsolvable to this and every usual goal: look for two swapped tiles"
 
 
 def _game(goal: Goal, board: Board) -> Json:

@@ -262,6 +262,7 @@ var SlidebenchPlayer = (() => {
         speedField,
       );
       const panels = element("div", "sbp-panels", ...this.tracks.map(({ panel }) => panel));
+      panels.classList.toggle("sbp-stacked", scene.puzzle.width > 3 * scene.puzzle.height);
       const tapes = this.tracks.filter(({ moves }) => moves).map(({ tape }) => tape);
       this.root = element("div", "sbp-player", panels, controls, ...tapes, legend(tracks));
       this.root.tabIndex = -1;

@@ -1,0 +1,75 @@
+"""The finished report in Chromium. `visit` fails on any error, dialog or request for a file."""
+
+import pytest
+
+from browser import DESKTOP, PHONE, chromium, expect, scrolls_sideways, visit
+from slidebench.analysis.report import write_report
+from slidebench.puzzle.board import format_board
+from slidebench.puzzle.shape import Shape
+from slidebench.runs.coordinating import carry_out
+from slidebench.runs.executors import LocalExecutor
+from slidebench.runs.plan import Settings
+from slidebench.runs.stored import StoredRun
+from slidebench.scrambles.kernels import uniform_boards
+from slidebench.scrambles.reading import read_boards
+from slidebench.solvers.specs import as_spec
+
+LABEL = "</script><img src=x onerror=alert(1)>"
+NAME = '"><script>alert(2)</script><!--'
+REASON = "<iframe src=x onload=alert(3)>" + "w" * 200
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def report(browser, tmp_path_factory):
+    """A user's text stands wherever a run can hold some."""
+
+    def failing(board, reason=REASON):
+        raise RuntimeError(reason)
+
+    shape = Shape(3, 3)
+    tiles = [format_board(board, shape) for board in uniform_boards(shape, 0, 0, 6)]
+    boards = read_boards([{"name": NAME, "tiles": board} for board in tiles])
+    specs = [
+        as_spec("phase", LABEL),
+        as_spec("phase-unified", "w" * 200),
+        as_spec("optimal"),
+        as_spec(failing, "failing"),
+    ]
+    folder = tmp_path_factory.mktemp("report") / "run"
+    carry_out(boards, specs, Settings(), folder, lambda: LocalExecutor(1))
+    return write_report(StoredRun(folder)).as_uri()
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_report_draws_offline_fits_the_screen_and_plays(browser, report, device):
+    with visit(browser, report, device, offline=True) as page:
+        page.locator("details").evaluate_all("all => all.forEach((one) => (one.open = true))")
+        widths = page.locator("img").evaluate_all(
+            """(images) => Promise.all(images.map(async (image) => {
+              image.loading = "eager";
+              await image.decode();
+              return image.naturalWidth;
+            }))"""
+        )
+        assert min(widths) > 0
+        page.get_by_role("button", name="To the end").click()
+        expect(page.locator(".sbp-doing")).to_have_text(["Solved"] * 3)
+        assert not scrolls_sideways(page)
+        page.get_by_role("combobox", name="Solver").select_option(index=1)
+        assert not scrolls_sideways(page)
+
+
+def test_users_text_stays_text(browser, report):
+    with visit(browser, report) as page:
+        tables = "".join(page.locator("table").all_text_contents())
+        for text in (LABEL, NAME, REASON[:30]):
+            assert text in tables
+        expect(page.get_by_role("combobox", name="Board")).to_contain_text(NAME)
+        expect(page.locator(".sbp-title").first).to_contain_text(LABEL)
+        assert page.locator("iframe, [onerror], [src=x]").count() == 0
