@@ -40,18 +40,14 @@ _CHILD = np.dtype(
 )
 _CURSOR = np.dtype(
     [
-        (name, np.int64)
-        for name in (
-            "depth",
-            "trunk",
-            "children",
-            "lowest",
-            "highest",
-            "best",
-            "best_depth",
-            "saved",
-            "nodes",
-        )
+        ("depth", np.int64),
+        ("trunk", np.int64),  # the moves that all nodes share
+        ("children", np.int64),
+        ("lowest", np.int64),  # of the children's scores
+        ("highest", np.int64),
+        ("best", np.int64),  # the lowest score of any node so far
+        ("best_depth", np.int64),
+        ("saved", np.int64),  # `best_path` agrees with every node up to here
     ]
 )
 
@@ -67,8 +63,8 @@ class Beam(NamedTuple):
     children: Any  # _CHILD, ordered by parent
     chosen: Any
     seen: NDArray[np.int32]  # a board's hash picks the slot, and its upper half is kept
-    buckets: Cells
-    cursor: Any
+    buckets: Cells  # a histogram of scores, which finds the cut without sorting
+    cursor: Any  # one _CURSOR
 
 
 def new_beam(width: int, field: Cells, blank: int) -> Beam:
@@ -113,6 +109,7 @@ def _rate(beam: Beam, scoring: Scoring, node: Any, move: int, child: Any) -> int
 
 @kernel
 def begin(beam: Beam, scoring: Scoring) -> int:
+    """Rate the children of the root, which may be finished already."""
     root, cursor = beam.chosen[0], beam.cursor[0]
     root.key, root.cost, root.blank = 0, 0, beam.path[0]
     root.placed = count_placed(scoring, beam.field, 0, root.blank)
@@ -170,6 +167,7 @@ def _slide(beam: Beam, source: int, target: int) -> None:
 
 @inlined
 def _back_to(beam: Beam, standing: int, depth: int) -> int:
+    """Take moves back, from the depth `standing` to at most `depth`; return the new depth."""
     while standing > depth:
         _slide(beam, beam.path[unsigned(standing - 1)], beam.path[unsigned(standing)])
         standing -= 1
@@ -231,20 +229,23 @@ def _deepen(beam: Beam, scoring: Scoring, count: int) -> bool:
                 children += 1
     cursor.depth, cursor.trunk, cursor.children = depth + 1, trunk, children
     cursor.lowest, cursor.highest = lowest, highest
-    cursor.nodes += children
     return False
 
 
 @kernel
-def advance(beam: Beam, scoring: Scoring, patience: int, budget: int) -> int:
-    cursor = beam.cursor[0]
-    enough = cursor.nodes + budget
-    while cursor.nodes < enough:
+def advance(beam: Beam, scoring: Scoring, patience: int, budget: int) -> tuple[int, int]:
+    """Add whole levels, for about `budget` nodes; return the outcome and the nodes rated.
+
+    After any outcome but PAUSED, the result is `best_path` up to `cursor.best_depth`.
+    """
+    cursor, nodes = beam.cursor[0], 0
+    while nodes < budget:
+        nodes += cursor.children
         count = _choose(beam)
         if count == 0 or cursor.depth - cursor.best_depth > patience:
-            return STALLED
+            return STALLED, nodes
         if cursor.depth == LONGEST_PATH:
-            return FULL
+            return FULL, nodes
         if _deepen(beam, scoring, count):
-            return FINISHED
-    return PAUSED
+            return FINISHED, nodes
+    return PAUSED, nodes

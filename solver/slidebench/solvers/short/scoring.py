@@ -6,40 +6,40 @@ of two, over twice the width, so the difference of two cells names the offset be
 tables by offset serve every cell.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slidebench.puzzle.board import Flags, Ints
 from slidebench.puzzle.compiled import inlined, signed, unsigned
+from slidebench.puzzle.moves import opposite
+from slidebench.puzzle.shape import Shape
 
 Cells = NDArray[np.int32]
 Costs = NDArray[np.int32]
 
-MOVE = 64  # costs are integers, with this many to a move
+_UNIT = 64  # costs are integers: weights are multiplied by this
 
 
 class Weights(NamedTuple):
-    linear: float = 1
-    straight: float = 0
-    square: float = 0
-    far: float = 0
-    far_step: float = 0
-    line: float = 0
-    conflict: float = 0
-    apart: float = 0
-    apart_step: float = 0
-    crossed: float = 0
-    swapped: float = 0
-    placed: float = 0
-    pull: float = 0
-    root: float = 0
-    level: float = 0
-    blur: float = 2
-    lure: float = 0
-    reach: float = 4
-    homing: float = 0
+    """The terms of the score. The defaults were fitted on shuffled 6x6 and 7x7 boards."""
+
+    # For each tile, by its offset from its goal. The square dominates: far tiles come first, so
+    # all arrive at about the same time, and none has to cross a solved area.
+    square: float = 0.335
+    linear: float = 0.4
+    root: float = -0.85
+    # For each two neighbours, by how far they are from being such neighbours in the goal.
+    gap_root: float = 0.6
+    gap: float = -0.28  # for any gap at all
+    crossed: float = 0.22  # they have to pass each other
+    swapped: float = 0.4  # and they belong in one line
+    conflict: float = 2.2  # for each two tiles in their goal's line, in the wrong order
+    # Tiles are due in turn, those farthest from the blank's goal first.
+    placed: float = -0.12  # for each tile before the first misplaced one
+    pull: float = 0.22  # for each step from the blank to that one
+    last_row: float = 0  # if set, only the last row is due, and its tiles cost this much a step
 
 
 class Scoring(NamedTuple):
@@ -48,83 +48,71 @@ class Scoring(NamedTuple):
     steps: Ints  # how far each move takes the blank
     inside: Flags
     away: Costs  # [offset from a tile to its goal]
-    urgent: Costs  # likewise, and multiplied by...
-    urgency: Costs  # [tile]
+    urgent: Costs  # likewise, and added for the tiles from `first_urgent` on
+    first_urgent: int
     beside: Costs  # [move, offset from a tile's goal to that of its neighbour that way]
     conflict: int
-    order: Cells  # the tiles to place, in turn, and then a wall cell
-    turn: Cells  # [cell]: its place in `order`
+    order: Cells  # the tiles that are due, in turn, and then 0
+    turn: Cells  # [tile]: its place in `order`, or more
     placed: int
-    pull: Costs  # [offset from the blank to the next tile to place]
-    ground: Costs  # [blank]
+    pull: Costs  # [offset from the blank to the first misplaced tile of `order`]
+    ground: Costs  # [blank]; see `ground.py`
 
 
-def stride_for(width: int) -> int:
-    return 1 << (2 * width + 2).bit_length()
+def _stride(shape: Shape) -> int:
+    return 1 << (2 * shape.width + 2).bit_length()
 
 
-def field_cells(height: int, width: int) -> Ints:
+def field_cells(shape: Shape) -> Ints:
     """The field's cell for each of the board's."""
-    rows, columns = np.indices((height, width)).reshape(2, -1) + 1
-    return np.asarray(rows * stride_for(width) + columns)
+    rows, columns = np.indices(shape).reshape(2, -1) + 1
+    return np.asarray(rows * _stride(shape) + columns)
 
 
-def _costs(moves: NDArray[np.float64], unit: int = MOVE) -> Costs:
-    return np.rint(unit * moves).astype(np.int32)
+def _costs(weighted: Any) -> Costs:
+    return np.asarray(np.rint(_UNIT * weighted), np.int32)
 
 
-def new_scoring(height: int, width: int, home: int, weights: Weights, last_row: bool) -> Scoring:
-    stride, cells = stride_for(width), field_cells(height, width)
-    size = (height + 2) * stride
-    down, right = np.indices((2 * height + 3, stride), float).reshape(2, -1)
-    down, right = down - height - 1, right - stride // 2
-    steps, squared = abs(down) + abs(right), down * down + right * right
-    away = (
-        weights.linear * steps
-        + weights.square * squared
-        + weights.straight * np.sqrt(squared)
-        + weights.root * np.sqrt(steps)
-    )
-    beside = []
-    for ahead, aside in [(-down, right), (-right, down), (right, down), (down, right)]:
-        gap = abs(ahead - 1) + abs(aside)
-        beside.append(
-            weights.apart * np.sqrt(gap)
-            + weights.apart_step * (gap > 0)
-            + weights.crossed * (ahead < 0)
-            + weights.swapped * ((ahead < 0) & (aside == 0))
-        )
-    rows, columns = np.indices((height, width)).reshape(2, -1)
-    from_home = abs(rows - home // width), abs(columns - home % width)
-    urgency = np.zeros(size)
-    if last_row:
-        order = cells[: -width - 1 : -1]
-        urgency[cells] = weights.far * (rows == height - 2)
-        urgency[order] = weights.line
-    else:
-        order = cells[np.lexsort((np.minimum(*from_home), np.maximum(*from_home)))[:0:-1]]
-        urgency[cells] = (
-            weights.far * np.add(*from_home) + weights.line * np.maximum(*from_home)
-        ) / max(height, width)
-    turn = np.full(size, size, np.int32)
-    turn[order] = np.arange(len(order))
-    inside = np.zeros(size, np.bool_)
-    inside[cells] = True
+def _neighbour_costs(ahead: Ints, aside: Ints, weights: Weights) -> Costs:
+    gap, crossed = abs(ahead - 1) + abs(aside), ahead < 0
+    apart = weights.gap_root * np.sqrt(gap) + weights.gap * (gap > 0)
+    return _costs(apart + crossed * (weights.crossed + weights.swapped * (aside == 0)))
+
+
+def _farthest_first(shape: Shape, home: int) -> Ints:
+    """All cells but `home`, in square shells around it."""
+    offsets = abs(np.indices(shape).reshape(2, -1).T - divmod(home, shape.width))
+    return np.lexsort((offsets.min(axis=1), offsets.max(axis=1)))[:0:-1]
+
+
+def new_scoring(shape: Shape, home: int, weights: Weights) -> Scoring:
+    stride, cells = _stride(shape), field_cells(shape)
+    size = (shape.height + 2) * stride
+    down, right = np.indices((2 * shape.height + 3, stride)).reshape(2, -1)
+    down, right = down - shape.height - 1, right - stride // 2
+    distance = abs(down) + abs(right)
+    away = weights.square * (down**2 + right**2)
+    away += weights.linear * distance + weights.root * np.sqrt(distance)
+    ways = [(-down, right), (-right, down), (right, down), (down, right)]
+    last_row = cells[-shape.width :]
+    order = last_row[::-1] if weights.last_row else cells[_farthest_first(shape, home)]
+    turn, inside = np.full(size, size, np.int32), np.zeros(size, np.bool_)
+    turn[order], inside[cells] = np.arange(len(order)), True
     return Scoring(
-        stride,
-        (height + 1) * stride + stride // 2,
-        np.array([-stride, -1, 1, stride]),
-        inside,
-        _costs(away),
-        _costs(steps + weights.far_step * (steps > 0), 4),
-        _costs(urgency, MOVE // 4),
-        _costs(np.array(beside)),
-        round(MOVE * weights.conflict),
-        np.append(order, 0).astype(np.int32),
-        turn,
-        round(MOVE * weights.placed),
-        _costs(weights.pull * steps),
-        np.zeros(size, np.int32),
+        stride=stride,
+        no_offset=(shape.height + 1) * stride + stride // 2,
+        steps=np.array([-stride, -1, 1, stride]),
+        inside=inside,
+        away=_costs(away),
+        urgent=_costs(weights.last_row * (distance + (distance > 0))),
+        first_urgent=int(last_row[0]) if weights.last_row else size,
+        beside=np.stack([_neighbour_costs(ahead, aside, weights) for ahead, aside in ways]),
+        conflict=round(_UNIT * weights.conflict),
+        order=np.append(order, 0).astype(np.int32),
+        turn=turn,
+        placed=round(_UNIT * weights.placed),
+        pull=_costs(weights.pull * distance),
+        ground=np.zeros(size, np.int32),
     )
 
 
@@ -145,20 +133,23 @@ def _conflicts(scoring: Scoring, field: Cells, tile: int, cell: int, step: int, 
 
 @inlined
 def cost_change(scoring: Scoring, field: Cells, blank: int, move: int) -> int:
+    """What `move` adds to the terms for tiles, neighbours and conflicts."""
     step = scoring.steps[unsigned(move)]
     source = blank + step
     tile = signed(field[unsigned(source)])
     before = unsigned(scoring.no_offset + tile - source)
     after = unsigned(scoring.no_offset + tile - blank)
     change = scoring.away[after] - scoring.away[before]
-    change += scoring.urgency[unsigned(tile)] * (scoring.urgent[after] - scoring.urgent[before])
+    if tile >= scoring.first_urgent:
+        change += scoring.urgent[after] - scoring.urgent[before]
     origin = scoring.no_offset - tile
-    for side in (move ^ 1, move ^ 2):
+    for side in (move ^ 1, move ^ 2):  # the two moves at right angles
         aside, costs = scoring.steps[unsigned(side)], scoring.beside[unsigned(side)]
         change += costs[unsigned(origin + field[unsigned(blank + aside)])]
         change -= costs[unsigned(origin + field[unsigned(source + aside)])]
-    change += scoring.beside[unsigned(move ^ 3), unsigned(origin + field[unsigned(blank - step)])]
-    change -= scoring.beside[unsigned(move), unsigned(origin + field[unsigned(source + step)])]
+    behind, ahead = field[unsigned(blank - step)], field[unsigned(source + step)]
+    change += scoring.beside[unsigned(opposite(move)), unsigned(origin + behind)]
+    change -= scoring.beside[unsigned(move), unsigned(origin + ahead)]
     if scoring.conflict:
         across = scoring.stride + 1 - abs(step)
         line = -scoring.stride if across == 1 else scoring.stride - 1
@@ -183,4 +174,4 @@ def count_placed(scoring: Scoring, field: Cells, placed: int, blank: int) -> int
 def standing_cost(scoring: Scoring, blank: int, placed: int, wanted_cell: int) -> int:
     """The rest of the score, which is found afresh for each board."""
     pull = scoring.pull[unsigned(scoring.no_offset + wanted_cell - blank)]
-    return signed(scoring.ground[unsigned(blank)] + pull - scoring.placed * placed)
+    return signed(scoring.ground[unsigned(blank)] + pull + scoring.placed * placed)

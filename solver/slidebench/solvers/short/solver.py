@@ -23,10 +23,10 @@ from slidebench.solvers.optimal.partitions import BUILT_ON_DEMAND, strongest_wit
 from slidebench.solvers.optimal.solver import OptimalSolver, is_quick
 from slidebench.solvers.phase.method import solve_by_phases
 from slidebench.solvers.short.scripted import place_next_tile
-from slidebench.solvers.short.stages import LimitReached, Stages
+from slidebench.solvers.short.stages import LimitReachedError, Stages
 
 # The beam's width on small boards, for each effort.
-WIDTHS = {"1": 1 << 11, "2": 1 << 14, "3": 1 << 17, "4": 1 << 19, "5": 1 << 21}
+WIDTHS = {"1": 2_000, "2": 20_000, "3": 150_000, "4": 500_000, "5": 2_000_000}
 DEFAULT_EFFORT = "3"
 
 
@@ -34,7 +34,7 @@ def solve_by_beams(goal: Goal, widest: int, board: Board, context: Context) -> A
     stages = Stages(board, goal, widest, context)
     try:
         stages.run()
-    except LimitReached as limit:
+    except LimitReachedError as limit:
         return Answer(limit.status, nodes=stages.nodes)
     by_phases = solve_by_phases(board.reshape(1, -1), goal).solutions.moves
     moves = min(trim_pairs(stages.rest.moves), trim_pairs(by_phases), key=len)
@@ -46,7 +46,7 @@ def _compile_kernels() -> None:
     goal = named_goal("blank-first", Shape(3, 2))
     for tiles in ([0, 1, 2, 4, 5, 3], [0, 1, 3, 4, 2, 5]):
         place_next_tile(np.array(tiles), goal.shape, goal.home)
-        solve_by_beams(goal, 1, np.array(tiles, goal.tiles.dtype), Context())
+        solve_by_beams(goal, WIDTHS["1"], np.array(tiles, goal.tiles.dtype), Context())
 
 
 def _solve_optimally(engine: Engine, board: Board, context: Context) -> Answer:

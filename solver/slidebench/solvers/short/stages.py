@@ -1,5 +1,10 @@
-"""The order of the searches for one board."""
+"""The order of the searches for one board.
 
+One beam over the whole board usually solves it. Where that stalls, the last row is solved on
+its own, by a beam or else by the phase method, and the smaller board is tried again.
+"""
+
+import math
 import time
 
 import numpy as np
@@ -9,42 +14,50 @@ from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.moves import Move
 from slidebench.puzzle.shape import Shape
 from slidebench.solvers.contract import Context, Status
-from slidebench.solvers.short.beam import FULL, LONGEST_PATH, PAUSED, advance, begin, new_beam
+from slidebench.solvers.short.beam import (
+    FULL,
+    LONGEST_PATH,
+    PAUSED,
+    Beam,
+    advance,
+    begin,
+    new_beam,
+)
 from slidebench.solvers.short.ground import level_ground
 from slidebench.solvers.short.rest import Rest
-from slidebench.solvers.short.scoring import Weights, field_cells, new_scoring
+from slidebench.solvers.short.scoring import Scoring, Weights, field_cells, new_scoring
 from slidebench.solvers.short.scripted import place_next_tile
 
-WHOLE = Weights(
-    linear=0.363,
-    square=0.337,
-    conflict=2.243,
-    apart=0.592,
-    apart_step=-0.283,
-    crossed=0.181,
-    swapped=0.484,
-    placed=0.136,
-    pull=0.248,
-    root=-0.789,
-)
-LARGE = WHOLE._replace(conflict=0, placed=0, pull=0)
-ROW = WHOLE._replace(line=3, far_step=1, placed=4, pull=1, conflict=0)
+WHOLE = Weights()
+# These terms matter only near the end, and conflicts cost a scan of a line.
+ROUGH = Weights(conflict=0, placed=0, pull=0)
+LAST_ROW = Weights(conflict=0, placed=-4, pull=1, last_row=3)
 
-SMALL = 400
+_CELLS_WORTH_ROUGH = 400
+_NARROWEST = 64
+_DISTANCE_AT_FULL_WIDTH = 500
 _NODES_BETWEEN_CHECKS = 500_000
-_NARROWEST = 16
-_FULL_WIDTH_MOVES = 500
-PATIENCE = 40
+_PATIENCE = 60  # levels without a better score, on top of a walk across the board
+
+
+class LimitReachedError(Exception):
+    def __init__(self, status: Status) -> None:
+        self.status = status
+
+
+def _typical_distance(shape: Shape) -> int:
+    """About the Manhattan distance of a shuffled board."""
+    return shape.cells * sum(shape) // 3
 
 
 def beam_width(shape: Shape, widest: int) -> int:
     """`widest` on small boards; on others, what takes a fixed amount of work."""
-    distance = shape.cells * sum(shape) // 3  # about the Manhattan distance of a shuffled board
-    return max(_NARROWEST, min(widest, widest * _FULL_WIDTH_MOVES // distance))
+    affordable = widest * _DISTANCE_AT_FULL_WIDTH // _typical_distance(shape)
+    return min(widest, max(_NARROWEST, affordable))
 
 
 class Stages:
-    """The solving of one board."""
+    """The solving of one board. The moves gather in `rest`."""
 
     def __init__(self, board: Board, goal: Goal, widest: int, context: Context) -> None:
         self.rest = Rest(board, goal)
@@ -52,60 +65,59 @@ class Stages:
         self._width = beam_width(goal.shape, widest)
         self._context = context
         self._deadline = context.limits.deadline(time.perf_counter())
-        self.log = []
 
     def run(self) -> None:
-        """Solve, or raise NotSolvedError at a limit."""
+        """Solve, or raise LimitReachedError.
+
+        Each round lowers `unsolved`, and a beam over 2x2 sees all of its 12 boards.
+        """
         rest = self.rest
-        self._search(last_row=False)
+        if rest.shape.cells > _CELLS_WORTH_ROUGH:
+            self._search(ROUGH)
+        self._search(WHOLE)
         while rest.unsolved:
-            if rest.drop_solved_rows() and rest.shape.cells <= SMALL:
-                self._search(last_row=False)
+            if rest.drop_solved_rows():
+                self._search(WHOLE)
                 continue
             before = rest.unsolved
-            self._search(last_row=True)
+            self._search(LAST_ROW)
             while rest.unsolved >= before:
+                self._check_in()
                 rest.play(place_next_tile(rest.tiles, rest.shape, rest.home))
-                self.log.append(("script", len(rest._played[-1]), 0))
 
-    def _search(self, last_row: bool) -> None:
-        """Play the best moves that a beam finds; return whether they finish its task."""
-        rest, outcome = self.rest, FULL
-        weights = ROW if last_row else WHOLE if rest.shape.cells <= SMALL else LARGE
-        scoring = new_scoring(*rest.shape, rest.home, weights, last_row)
-        cells = field_cells(*rest.shape)
-        grid = cells.reshape(rest.shape)
-        patience = PATIENCE + 2 * (rest.shape.width if last_row else rest.shape.height)
-        budget = min(_NODES_BETWEEN_CHECKS, self._width * max(16, rest.shape.cells // 8))
-        for _ in range(1 + 4 * rest.shape.cells * sum(rest.shape) // 3 // LONGEST_PATH):
+    def _search(self, weights: Weights) -> None:
+        """Play the moves to the best board that a beam finds."""
+        rest = self.rest
+        scoring, cells = new_scoring(rest.shape, rest.home, weights), field_cells(rest.shape)
+        for _ in range(1 + 4 * _typical_distance(rest.shape) // LONGEST_PATH):
             field, tiles = np.arange(len(scoring.inside), dtype=np.int32), rest.tiles
             field[cells] = cells[tiles]
             beam = new_beam(self._width, field, cells[np.argmax(tiles == rest.home)])
-            cursor, nodes_before = beam.cursor[0], self.nodes
-            outcome = begin(beam, scoring)
-            while outcome == PAUSED:
-                self._check_in()
-                if not last_row:
-                    best_blank = beam.best_path[cursor["best_depth"]]
-                    cursor["best"] -= scoring.ground[best_blank]
-                    level_ground(scoring, field, grid, beam.path[cursor["depth"]])
-                    cursor["best"] += scoring.ground[best_blank]
-                outcome = advance(beam, scoring, patience, budget)
-                self.nodes = nodes_before + int(cursor["nodes"])
-            steps = np.diff(beam.best_path[: cursor["best_depth"] + 1])
+            outcome = self._run_beam(beam, scoring)
+            steps = np.diff(beam.best_path[: beam.cursor[0]["best_depth"] + 1])
             rest.play(np.searchsorted(scoring.steps, steps).astype(Move))
-            self.log.append(("row" if last_row else "whole", len(steps), outcome))
             if outcome != FULL:
-                break
+                return
+
+    def _run_beam(self, beam: Beam, scoring: Scoring) -> int:
+        shape, cursor = self.rest.shape, beam.cursor[0]
+        grid, patience = field_cells(shape).reshape(shape), _PATIENCE + 2 * sum(shape)
+        # The ground is levelled between calls, so their size must not depend on the limits.
+        budget = min(_NODES_BETWEEN_CHECKS, beam.width * max(16, shape.cells // 8))
+        outcome = begin(beam, scoring)
+        while outcome == PAUSED:
+            self._check_in()
+            best_blank = beam.best_path[cursor["best_depth"]]
+            cursor["best"] -= scoring.ground[best_blank]
+            level_ground(scoring, beam.field, grid, beam.path[cursor["depth"]])
+            cursor["best"] += scoring.ground[best_blank]
+            outcome, nodes = advance(beam, scoring, patience, budget)
+            self.nodes += nodes
+        return outcome
 
     def _check_in(self) -> None:
         self._context.check_in(f"{self.nodes:,} nodes")
-        if self.nodes >= (self._context.limits.nodes or np.inf):
-            raise LimitReached(Status.NODE_LIMIT)
+        if self.nodes >= (self._context.limits.nodes or math.inf):
+            raise LimitReachedError(Status.NODE_LIMIT)
         if time.perf_counter() > self._deadline:
-            raise LimitReached(Status.TIMEOUT)
-
-
-class LimitReached(Exception):
-    def __init__(self, status: Status) -> None:
-        self.status = status
+            raise LimitReachedError(Status.TIMEOUT)
