@@ -24,9 +24,7 @@ def coverage(size: SizeTally) -> list[str]:
     apart = [solver for solver in size.active if not solver.common]
     if size.active and size.common_boards < size.solvable:
         sharing = [solver.label for solver in size.solvers if solver.common]
-        who = listed(sharing) if len(sharing) < max(2, len(size.solvers)) else "every solver"
-        if 3 < len(sharing) < len(size.solvers):
-            who = f"all {len(sharing)} unmarked solvers with figures"
+        who = listed(sharing) if len(sharing) <= 3 else f"all {len(sharing)} compared solvers"
         lines.append(
             f"Means cover the {size.common_boards:,} of {size.solvable:,} solvable boards that "
             f"{who} solved; these may be the easier ones."
@@ -42,11 +40,7 @@ def coverage(size: SizeTally) -> list[str]:
 def bounds(size: SizeTally) -> list[str]:
     if size.knows_optimal or not size.active:
         return []
-    known = f"only {size.optimal_known:,} of {size.solvable:,} boards"
-    return [
-        f"The optimum is known for {known if size.optimal_known else 'no board'}, so the ratio to "
-        "it lies between those to the best solution found and to the lower bound."
-    ]
+    return ["Not every board's optimum is known: the ratio to optimal lies between the two ratios."]
 
 
 def failures(size: SizeTally) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from slidebench.analysis import caveats, growth, wording
+from slidebench.analysis import growth, wording
 from slidebench.analysis.paired import p_text
 from slidebench.analysis.summary import deeper_levels
 from slidebench.analysis.tally import SizeTally, SolverTally, tally
@@ -16,10 +16,17 @@ from slidebench.runs.stored import StoredRun
 
 _MOST_NAMED = 3  # with more solvers than this, a finding names only the extremes
 _SIGNIFICANT = 0.05
+# Around each label, for the page to set it apart. `wording.plain` keeps it out of labels.
+LABEL_MARK = "\x1f"
+Findings = dict[str, list[str]]  # sentences, by the question that they answer
+
+
+def _label(label: str) -> str:
+    return f"{LABEL_MARK}{wording.plain(label, 40)}{LABEL_MARK}"
 
 
 def _name(solver: SolverTally) -> str:
-    return wording.plain(solver.label, 40) + ("" if solver.common else caveats.OWN_BOARDS_MARK)
+    return _label(solver.label)
 
 
 def _length(solver: SolverTally) -> float:
@@ -37,14 +44,14 @@ def _extremes(ranked: list[SolverTally]) -> list[SolverTally]:
 def _trimming(run: StoredRun, solvers: list[SolverTally]) -> list[str]:
     wasteful = sorted((one for one in solvers if _saved(one) > 0), key=_saved, reverse=True)
     lines = [
-        f"Trimming saves {percent(_saved(one))} for {_name(one)}: "
-        f"{moves(one.moments.mean('raw').value)} moves a board become {moves(_length(one))}."
+        f"It shortens {_name(one)} by {percent(_saved(one))}, from "
+        f"{moves(one.moments.mean('raw').value)} moves a board to {moves(_length(one))}."
         for one in _extremes(wasteful)
     ]
     if len(wasteful) > _MOST_NAMED:
         lines.append(f"{len(wasteful) - 2} more solvers lie between those two.")
     if tight := [one.label for one in solvers if one not in wasteful]:
-        lines.append(f"It finds no pair to cancel for {listed(tight)}.")
+        lines.append(f"It finds no pair to cancel for {listed(tight, show=_label)}.")
     for solver in _extremes(sorted(solvers, key=_length)) if deeper_levels(run) else ():
         steps = {level: solver.mean(f"{level}_length") for level in deeper_levels(run)}
         if min(steps.values()) < _length(solver):
@@ -61,9 +68,9 @@ def _waste(solvers: list[SolverTally]) -> list[str]:
         inside = [solver.mean(name) for name in columns.PHASE_SAVED]
         share = {"inside": max(inside) / saved, "seams": 1 - sum(inside) / saved}
         phase = wording.PHASE_NAMES[inside.index(max(inside))]
-        where = f"{share['inside']:.0%} is inside its most wasteful phase, the {phase}, and "
+        where = f"{share['inside']:.0%} of the saving is in the {phase}, and "
         lines.append(
-            f"Of the saving for {_name(solver)}, {where if max(inside) else ''}"
+            f"For {_name(solver)}, {where if max(inside) else ''}"
             f"{abs(share['seams']):.0%} is at the seams between phases."
         )
     return lines
@@ -82,13 +89,13 @@ def _distance(size: SizeTally, solvers: list[SolverTally]) -> list[str]:
         f"solutions found, {moves(high)}."
     ]
     if at_optimum := [one.label for one in solvers if _length(one) == low]:
-        lines.append(f"Once trimmed, the solutions of {listed(at_optimum)} are all optimal.")
+        lines.append(f"It is reached on every board by {listed(at_optimum, show=_label)}.")
     ratios = [
-        (f"{_length(one) / high:.2f} to " if not exact else "")
-        + f"{_length(one) / low:.2f} times that for {_name(one)}"
+        f"Once trimmed, {_name(one)} takes {'' if exact else f'{_length(one) / high:.2f} to '}"
+        f"{_length(one) / low:.2f} times the optimum."
         for one in _extremes(sorted((one for one in solvers if _length(one) > low), key=_length))
     ]
-    return lines + ([f"Trimmed solutions are {', and '.join(ratios)}."] if ratios else [])
+    return lines + ratios
 
 
 def _duel(pair: dict[Any, Any], shorter: SolverTally, longer: SolverTally) -> str:
@@ -98,15 +105,12 @@ def _duel(pair: dict[Any, Any], shorter: SolverTally, longer: SolverTally) -> st
     if not ahead and not behind:
         return f"{_name(shorter)} and {_name(longer)} tie on every board."
     difference = with_margin(moves(abs(pair["difference"])), pair["difference_ci95"])
-    text = (
-        f"{_name(shorter)} is shorter than {_name(longer)} on {ahead:,} of "
-        f"{wording.counted(pair['paired'], 'board')} and longer on {behind:,}, "
-        f"{difference} moves shorter on average"
-    )
-    if math.isnan(p_value := pair["p_holm"]):
-        return text + "."
-    p_words = "p " + p_text(p_value) if p_value < 0.001 else "p = " + p_text(p_value)
-    return f"{text}{'' if p_value < _SIGNIFICANT else ', which could be chance'} ({p_words})."
+    text = f"{_name(shorter)} averages {difference} moves fewer than {_name(longer)}"
+    if not math.isnan(p_value := pair["p_holm"]):
+        text += "" if p_value < _SIGNIFICANT else ", which could be chance"
+        text += f" (p {'' if p_value < 0.001 else '= '}{p_text(p_value)})"
+    text += f"; it is shorter on {ahead:,} of {wording.counted(pair['paired'], 'board')}"
+    return text + (f" and longer on {behind:,}." if behind else ".")
 
 
 def _ranking(solvers: list[SolverTally], pairs: pd.DataFrame) -> list[str]:
@@ -128,7 +132,7 @@ def _speed(solvers: list[SolverTally]) -> list[str]:
     return [f"A board takes {', '.join(times)}."] if times else []
 
 
-def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> dict[str, str]:
+def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Findings:
     """Answers by question, from the common boards. `pairs` holds this size's."""
     solvers = [solver for solver in size.active if solver.common]
     if not solvers:
@@ -141,13 +145,13 @@ def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> dict[
             _ranking(solvers, pairs) + _speed(solvers)
         ),
     }
-    return {question: " ".join(lines) for question, lines in answers.items() if lines}
+    return {question: lines for question, lines in answers.items() if lines}
 
 
-def growth_findings(run: StoredRun) -> dict[str, str]:
+def growth_findings(run: StoredRun) -> Findings:
     lines, constants = [], {}
     for solver, label in enumerate(run.manifest.solvers):
-        points, name = growth.curve(tally(run).values(), solver), wording.plain(label, 40)
+        points, name = growth.curve(tally(run).values(), solver), _label(label)
         ends = [point for point in points if point.raw]
         if len(ends) > 1 and any(point.trimmed < point.raw for point in ends):
             first, last = (
@@ -167,4 +171,4 @@ def growth_findings(run: StoredRun) -> dict[str, str]:
             f"{growth.LOWER_BOUND_CONSTANT:.2f} n³, and Parberry's greedy method averages "
             f"{growth.GREEDY_CONSTANT:.2f} n³."
         )
-    return {"What changes with size?": " ".join(lines)} if lines else {}
+    return {"What changes with size?": lines} if lines else {}

@@ -16,5 +16,6 @@ PLOT_KINDS = {
     "time-by-depth": "time against optimal length",
     "nodes-by-depth": "nodes against optimal length",
     "growth": "mean length against board size, with the fitted constant",
+    "growth-constant": "mean length over n cubed against board size, beside the known constants",
     "savings-by-size": "per cent saved by trimming against board size",
 }

@@ -128,7 +128,7 @@ def _summary(run: StoredRun, sizes: Sequence[SizeTally]) -> Table:
 def _page(run: StoredRun) -> str:
     sizes, gallery, pairs = list(tally(run).values()), _Gallery(run), pairwise(run)
     solved = [size for size in sizes if size.active]
-    overview = gallery.draw(None, "growth", "savings-by-size") if len(sizes) > 1 else []
+    overview = gallery.draw(None, "growth", "growth-constant", "savings-by-size")
     chapters = []
     for size in _in_detail(solved):
         own_pairs = pairs[pairs["size"] == size.size]
@@ -155,6 +155,7 @@ def _page(run: StoredRun) -> str:
         several_sizes=len(sizes) > 1,
         sizes_left_out=len(solved) - len(chapters),
         growth_findings=findings.growth_findings(run),
+        label_mark=findings.LABEL_MARK,
         caveats=_caveats(sizes),
         summary=_markup(_summary(run, sizes)),
         overview=Topic("Growth with size", overview, _markup(details.growth_fits(run))),

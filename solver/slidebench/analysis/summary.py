@@ -19,7 +19,7 @@ from slidebench.runs.stored import StoredRun
 
 QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 DEEPER_LEVELS = ("loops", "window")
-_LABEL_WIDTHS = (60, 40, 30, 24, 20, 16, 12)
+_LABEL_WIDTHS = (60, 40, 30, 24, 20, 16, 13, 10, 8)
 
 
 def estimate_columns(name: str, estimate: Estimate, exhaustive: bool) -> dict[str, float]:
@@ -102,8 +102,8 @@ def _cells(row: dict[str, Any], optimal: bool, deeper: list[str], margins: bool)
     if optimal:
         cells["Ratio to\noptimal"] = number(row["ratio_to_optimal"], 3)
     else:
-        cells["Ratio\nto best"] = number(row["ratio_to_best"], 3)
-        cells["Ratio to\nlower bound"] = number(row["ratio_to_lower_bound"], 3)
+        cells["Ratio\nto best\nfound"] = number(row["ratio_to_best"], 3)
+        cells["Ratio\nto lower\nbound"] = number(row["ratio_to_lower_bound"], 3)
     return cells | {"Time a\nboard": wording.duration(row["seconds_mean"])}
 
 
@@ -154,8 +154,10 @@ def format_summary(run: StoredRun) -> str:
             table = summary_table(run, [size], longest, margins=False)
             if max(map(cell_len, tables.text_grid(table))) <= tables.TERMINAL_WIDTH:
                 break
-        parts.append(tables.as_text(table) if size.boards else table.caption)
-    return "\n\n".join(parts + ["\n".join(tables.wrapped(s)) for s in caveats.partial_run(run)])
+        parts.append(tables.as_text(table._replace(notes=())) if size.boards else table.caption)
+    notes = notes_by_size(list(tally(run).values())) + caveats.partial_run(run)
+    parts.append("\n".join(line for note in notes for line in tables.wrapped(note)))
+    return "\n\n".join(filter(None, parts))
 
 
 def summary_html(run: StoredRun) -> str:

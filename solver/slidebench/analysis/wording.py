@@ -1,7 +1,7 @@
 """Numbers, names and board sets in words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from slidebench.analysis.blocks import sides
 from slidebench.runs.stored import StoredRun
@@ -34,7 +34,7 @@ def number(value: float, decimals: int = 1, sign: str = "") -> str:
 
 def moves(value: float, sign: str = "") -> str:
     """A mean length."""
-    return number(value, 2 if abs(value) < 1000 else 1 if abs(value) < 100_000 else 0, sign)
+    return number(value, 2 if abs(value) < 10_000 else 1 if abs(value) < 100_000 else 0, sign)
 
 
 def percent(value: float, sign: str = "") -> str:
@@ -72,8 +72,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
-    shown = [plain(name, 40) for name in names]
+def listed(
+    names: Sequence[str], most: int = 4, show: Callable[[str], str] = lambda name: plain(name, 40)
+) -> str:
+    shown = [show(name) for name in names]
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

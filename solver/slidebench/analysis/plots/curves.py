@@ -15,6 +15,10 @@ from slidebench.analysis.plots.scene import Entries, NothingToPlotError, Scene
 from slidebench.analysis.tally import SolverTally, tally
 
 _BY_BOARD = "timed board by board; run {} that search, like optimal and weighted on 4x4"
+_KNOWN_CONSTANTS = [
+    (fitting.GREEDY_CONSTANT, ":", "greedy (Parberry), 8/3 n³"),
+    (fitting.LOWER_BOUND_CONSTANT, "--", "lower bound, 2/3 n³"),
+]
 
 
 def _cumulative(
@@ -110,28 +114,43 @@ def _size_axis(scene: Scene, ax: Axes, curves: dict[str, list[fitting.Point]]) -
     scene.title(ax, all_sizes=True)
 
 
-def growth(scene: Scene, ax: Axes) -> None:
-    curves, uniform, entries = _curves_by_size(scene), wording.is_uniform(scene.run), Entries()
+def _growth_curves(
+    scene: Scene, ax: Axes, curves: dict[str, list[fitting.Point]], power: int
+) -> Entries:
+    """Mean trimmed lengths over n to the `power`; for uniform boards, with the known constants."""
+    uniform, entries = wording.is_uniform(scene.run), Entries()
     for label, points in curves.items():
         lengths, name = {point.size: point.trimmed for point in points}, scene.names[label]
-        sides = [fitting.side(size) for size in lengths]
+        sides = np.array([fitting.side(size) for size in lengths])
         shown = np.maximum(list(lengths.values()), 1)  # 0 has no place on a log scale
-        (line,) = ax.plot(sides, shown, **scene.looks[label].line())
+        (line,) = ax.plot(sides, shown / sides**power, **scene.looks[label].line())
         if uniform and not math.isnan(constant := fitting.fitted_constant(lengths)):
             name += f", fit {constant:.2f} n³"
         entries.append((line, name))
-    if uniform:
-        ends = ax.dataLim.intervalx.copy()
-        for constant, dashes, name in (
-            (fitting.GREEDY_CONSTANT, ":", "greedy (Parberry), 8/3 n³"),
-            (fitting.LOWER_BOUND_CONSTANT, "--", "lower bound, 2/3 n³"),
-        ):
-            (line,) = ax.plot(ends, constant * ends**3, dashes, color=style.INK, linewidth=0.9)
-            entries.append((line, name))
+    ends = ax.dataLim.intervalx.copy()
+    for constant, dashes, name in _KNOWN_CONSTANTS if uniform else ():
+        (line,) = ax.plot(
+            ends, constant * ends ** (3 - power), dashes, color=style.INK, linewidth=0.9
+        )
+        entries.append((line, name))
+    _size_axis(scene, ax, curves)
+    return entries
+
+
+def growth(scene: Scene, ax: Axes) -> None:
+    entries = _growth_curves(scene, ax, _curves_by_size(scene), power=0)
     ax.set(yscale="log", ylim=(ax.dataLim.y0 / 1.4, ax.dataLim.y1 * 1.4))
     style.log_ticks(ax.yaxis)
     ax.set_ylabel("Mean trimmed length (moves, log scale)")
-    _size_axis(scene, ax, curves)
+    style.legend(ax, entries)
+
+
+def growth_constant(scene: Scene, ax: Axes) -> None:
+    if not wording.is_uniform(scene.run):
+        raise NothingToPlotError("it needs uniform boards; run with, say, --size 4x4 --size 8x8")
+    entries = _growth_curves(scene, ax, _curves_by_size(scene), power=3)
+    ax.set(ylim=(0, 1.08 * ax.dataLim.y1), ylabel="Mean trimmed length (moves) / n³")
+    ax.set_xlabel("Board size, n x n (log scale)")
     style.legend(ax, entries)
 
 

@@ -64,7 +64,7 @@ def _ridges(scene: Scene, ax: Axes, rows: Sequence[Sequence[Counts]], notes: Seq
     left, right = min(low - room, ax.dataLim.x0), max(high + room, ax.dataLim.x1)
     ax.hlines(bases, left, right, color="#bbbbbb", linewidth=0.5, zorder=0.8)
     ax.set_xlim(left, right)
-    style.count_ticks(ax.xaxis, 6)
+    style.count_ticks(ax.xaxis, 8 if high < 1000 else 5)
     style.label_rows(ax, [scene.marked(solver) for solver in scene.solvers])
     scene.common_title(ax, scene.solvers)
 

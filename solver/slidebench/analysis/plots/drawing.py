@@ -37,6 +37,7 @@ _DRAW: dict[str, Callable[[Scene, Axes], None]] = {
     "time-by-depth": scatters.time_by_depth,
     "nodes-by-depth": scatters.nodes_by_depth,
     "growth": curves.growth,
+    "growth-constant": curves.growth_constant,
     "savings-by-size": curves.savings_by_size,
 }
 # In inches. A figure is as wide as a page's text, and as tall as its rows and legend need.

@@ -22,7 +22,7 @@ def _boards_shown(solvers: list[SolverTally]) -> tuple[int, str]:
     """How many of each solver's boards to draw, and a remark if that is not all."""
     most = min(SAMPLED_BOARDS, max(1, _MOST_POINTS // len(solvers)))
     sampled = any(solver.solved > most for solver in solvers)
-    return most, f"points: a random {most:,} of each solver's solved boards" if sampled else ""
+    return most, f"points: a sample of {most:,} boards" if sampled else ""
 
 
 def _cloud(ax: Axes, x: Array, y: Array, look: style.Look, solvers: int) -> None:
@@ -32,9 +32,9 @@ def _cloud(ax: Axes, x: Array, y: Array, look: style.Look, solvers: int) -> None
         y,
         look.marker,
         color=look.colour,
-        markersize=2.4 if crowded else 3.5,
+        markersize=2.4 if crowded else 4.5,
         markeredgewidth=0,
-        alpha=0.3 if crowded else 0.6,
+        alpha=0.3 if crowded else 0.7,
         rasterized=crowded,
     )
 

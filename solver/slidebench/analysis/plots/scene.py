@@ -1,5 +1,6 @@
 """What a plot is drawn from, and the marks that several kinds share."""
 
+import textwrap
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -14,6 +15,7 @@ from slidebench.errors import InputError
 from slidebench.runs.stored import StoredRun
 
 _LONGEST_LABEL = 24
+_TITLE_WIDTH = 64
 Entries = list[tuple[Artist, str]]
 
 
@@ -43,9 +45,19 @@ class Scene:
 
     def title(self, ax: Axes, *remarks: str, all_sizes: bool = False) -> None:
         boards = run_caption(self.run) if all_sizes else size_caption(self.run, self.size)
+        idle = [solver.label for solver in self.size.solvers if not solver.solved]
+        if idle and not all_sizes:
+            remarks += (f"none solved by {wording.listed(idle, 2)}",)
         lines = [capitalised(boards), "; ".join(filter(None, remarks))]
-        text = style.literal("\n".join(filter(None, lines)))
-        ax.set_title(text, loc="left", fontsize=style.SMALL, color=style.GREY, usetex=False)
+        text = "\n".join(part for line in lines for part in textwrap.wrap(line, _TITLE_WIDTH))
+        ax.set_title(
+            style.literal(text),
+            loc="left",
+            pad=12 if ax.texts and "\n" in text else 6,  # clear of the margin's heading
+            fontsize=style.SMALL,
+            color=style.GREY,
+            usetex=False,
+        )
 
     def common_title(self, ax: Axes, shown: list[SolverTally], remark: str = "") -> None:
         """For a plot of the common boards, saying so where they are not all."""

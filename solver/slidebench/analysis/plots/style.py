@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -87,7 +88,12 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
     """Under the axes, where it can hide no data."""
     lengths = [len(text) + 7 for _, text in entries]
     room = 15.5 * ax.bbox.width / ax.figure.dpi  # letters in a line
-    columns = len(entries) if sum(lengths) <= room else max(1, int(room / max(lengths)))
+    fitting = (
+        columns
+        for columns in range(1, len(entries) + 1)
+        if sum(column.max() for column in np.array_split(lengths, columns)) <= room
+    )
+    rows = math.ceil(len(entries) / max(fitting, default=1))
     below = ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
     box = ax.legend(
         [handle for handle, _ in entries],
@@ -95,7 +101,7 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
         loc="upper left",
         bbox_to_anchor=(0, 0),
         bbox_transform=ax.transAxes + below,
-        ncols=math.ceil(len(entries) / math.ceil(len(entries) / columns)),
+        ncols=math.ceil(len(entries) / rows),
         frameon=False,
         fontsize=SMALL,
         borderaxespad=0,
@@ -122,7 +128,7 @@ def row_note(ax: Axes, row: int, text: str) -> None:
     ax.annotate(text, (1, row), (5, 0), place, "offset points", va="center", fontsize=SMALL)
     if row == 0:
         ax.annotate(
-            "mean", (1, 1), (5, -2), ax.transAxes, "offset points", fontsize=SMALL, color=GREY
+            "mean", (1, 1), (5, 0), ax.transAxes, "offset points", fontsize=SMALL, color=GREY
         )
 
 
