@@ -18,7 +18,7 @@ from slidebench.scrambles.kernels import uniform_boards
 from slidebench.scrambles.reading.boards import Sides, parse_text
 from slidebench.solvers.calling import Solved, choices_of, ready_engine, solve_board
 from slidebench.solvers.contract import NO_MOVES, Context, Limits, Status
-from slidebench.solvers.optimal.solver import is_quick
+from slidebench.solvers.limits import is_quick
 from slidebench.solvers.registry import create_solver
 from slidebench.solvers.specs import BUILT_IN, GIVEN, as_spec
 
