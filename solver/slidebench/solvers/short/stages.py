@@ -6,6 +6,7 @@ its own, by a beam or else by the phase method, and the smaller board is tried a
 
 import math
 import time
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,6 +64,7 @@ class Stages:
         self.rest = Rest(board, goal)
         self.nodes = 0
         self._width = beam_width(goal.shape, widest)
+        self._scoring = lru_cache(maxsize=1)(new_scoring)  # a row may take many searches
         self._context = context
         self._deadline = context.limits.deadline(time.perf_counter())
 
@@ -88,7 +90,7 @@ class Stages:
     def _search(self, weights: Weights) -> None:
         """Play the moves to the best board that a beam finds."""
         rest = self.rest
-        scoring, cells = new_scoring(rest.shape, rest.home, weights), field_cells(rest.shape)
+        scoring, cells = self._scoring(rest.shape, rest.home, weights), field_cells(rest.shape)
         for _ in range(1 + 4 * _typical_distance(rest.shape) // LONGEST_PATH):
             field, tiles = np.arange(len(scoring.inside), dtype=np.int32), rest.tiles
             field[cells] = cells[tiles]
@@ -104,15 +106,16 @@ class Stages:
         grid, patience = field_cells(shape).reshape(shape), _PATIENCE + 2 * sum(shape)
         # The ground is levelled between calls, so their size must not depend on the limits.
         budget = min(_NODES_BETWEEN_CHECKS, beam.width * max(16, shape.cells // 8))
+        level_ground(scoring, beam.field, grid, beam.path[0])
         outcome = begin(beam, scoring)
         while outcome == PAUSED:
             self._check_in()
+            outcome, nodes = advance(beam, scoring, patience, budget)
+            self.nodes += nodes
             best_blank = beam.best_path[cursor["best_depth"]]
             cursor["best"] -= scoring.ground[best_blank]
             level_ground(scoring, beam.field, grid, beam.path[cursor["depth"]])
             cursor["best"] += scoring.ground[best_blank]
-            outcome, nodes = advance(beam, scoring, patience, budget)
-            self.nodes += nodes
         return outcome
 
     def _check_in(self) -> None:

@@ -1,0 +1,204 @@
+import threading
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import naive
+from helpers import goal_of, goal_with_blank_in
+from naive_short import short_cost
+from slidebench.errors import InputError
+from slidebench.puzzle.board import Tile
+from slidebench.puzzle.bounds import lower_bounds
+from slidebench.puzzle.goals import GOAL_NAMES
+from slidebench.puzzle.moves import from_letters, to_letters
+from slidebench.puzzle.pairs import trim_pairs
+from slidebench.puzzle.replay import after_moves
+from slidebench.puzzle.shape import Shape
+from slidebench.scrambles.generated import uniform_boards
+from slidebench.solvers.contract import Context, Limits, Status
+from slidebench.solvers.phase.method import solve_by_phases
+from slidebench.solvers.short import beam, scoring, stages
+from slidebench.solvers.short.rest import Rest
+from slidebench.solvers.short.scripted import place_next_tile
+from slidebench.solvers.short.solver import ShortSolver, solve_by_beams
+
+
+def shuffled(goal, count=1):
+    return uniform_boards(goal.shape, 0, 0, count)
+
+
+def solver_for(goal, effort="1"):
+    return ShortSolver(effort).prepare(goal, {}).solve
+
+
+def checked_length(goal, board, moves):
+    assert after_moves(board, goal.shape, moves).tolist() == goal.inner_tiles.tolist()
+    return len(moves)
+
+
+def staged_length(goal, board, width):
+    """Without the phase method's solution to fall back on."""
+    solving = stages.Stages(board, goal, width, Context())
+    solving.run()
+    return checked_length(goal, board, solving.rest.moves)
+
+
+def phase_length(goal, board):
+    return len(trim_pairs(solve_by_phases(board[None], goal).solutions.moves))
+
+
+@st.composite
+def goals_and_boards(draw, longest=8):
+    shape = Shape(draw(st.integers(2, longest)), draw(st.integers(2, longest)))
+    goal = goal_with_blank_in(shape, draw(st.integers(0, shape.cells - 1)))
+    return goal, uniform_boards(shape, draw(st.integers(0, 1000)), 0, 1)[0]
+
+
+@given(goals_and_boards(), st.sampled_from([stages.WHOLE, stages.ROUGH, stages.LAST_ROW]))
+def test_a_move_changes_the_cost_as_counting_afresh_does(case, weights):
+    rest = Rest(case[1], case[0])
+    shape, home, tiles = rest.shape, rest.home, rest.tiles
+    tables, cells = scoring.new_scoring(shape, home, weights), scoring.field_cells(shape)
+    field = np.arange(len(tables.inside), dtype=np.int32)
+    field[cells] = cells[tiles]
+    blank = tiles.tolist().index(home)
+    search = beam.new_beam(1, field, cells[blank])
+    beam.begin(search, tables)
+    children = search.children[: search.cursor[0]["children"]]
+    assert len(children) >= 2
+    for child in children:
+        after, source = tiles.tolist(), cells.tolist().index(child["blank"])
+        after[blank], after[source] = after[source], home
+        costs = [short_cost(board, shape.width, home, weights) for board in (tiles.tolist(), after)]
+        assert child["cost"] == costs[1] - costs[0]
+
+
+@pytest.mark.parametrize("shape", [Shape(2, 2), Shape(2, 3), Shape(3, 2)], ids=str)
+def test_a_beam_that_holds_every_board_is_optimal(shape):
+    for cell in range(shape.cells if shape.cells == 4 else 2):
+        goal = goal_with_blank_in(shape, cell)
+        for tiles, length in naive.distances(tuple(goal.inner_tiles.tolist()), shape.width).items():
+            assert staged_length(goal, np.array(tiles, Tile), 400) == length
+
+
+@given(goals_and_boards(), st.sampled_from([4, 7, 50]))
+def test_even_narrow_beams_finish_on_any_shape_and_goal(case, width):
+    goal, board = case
+    (bound,) = lower_bounds(board[None], goal.shape, goal.inner_tiles)
+    assert staged_length(goal, board, width) >= bound
+
+
+@given(goals_and_boards())
+def test_the_scripted_step_always_makes_progress(case):
+    rest = Rest(case[1], case[0])
+    rest.drop_solved_rows()
+    while rest.shape.height > 2:
+        before = rest.unsolved
+        rest.play(place_next_tile(rest.tiles, rest.shape, rest.home))
+        assert rest.unsolved < before
+        rest.drop_solved_rows()
+
+
+@given(goals_and_boards(6))
+def test_never_longer_than_trimmed_phase(case):
+    goal, board = case
+    moves = solve_by_beams(goal, 4, board, Context()).moves
+    assert checked_length(goal, board, moves) <= phase_length(goal, board)
+
+
+@pytest.mark.parametrize(
+    ("size", "name"), list(product([(2, 9), (5, 5), (30, 3), (17, 17)], GOAL_NAMES))
+)
+def test_named_goals(size, name):
+    goal = goal_of(size, name)
+    (board,) = shuffled(goal)
+    answer = solver_for(goal)(board, Context())
+    assert answer.status == Status.SOLVED
+    assert checked_length(goal, board, answer.moves) < phase_length(goal, board)
+
+
+@pytest.mark.parametrize(("side", "count", "most"), [(5, 10, 1.5), (10, 2, 1.7), (45, 1, 2)])
+def test_lengths_stay_near_the_lower_bound(side, count, most):
+    """45x45 also needs the levelled ground, and more moves than one beam's path holds."""
+    goal = goal_of((side, side))
+    boards, solve = shuffled(goal, count), solver_for(goal)
+    total = sum(checked_length(goal, board, solve(board, Context()).moves) for board in boards)
+    assert total < most * lower_bounds(boards, goal.shape, goal.tiles).sum()
+
+
+def test_more_effort_gives_shorter_solutions():
+    goal = goal_of((6, 6))
+    totals = [
+        sum(len(solver_for(goal, effort)(board, Context()).moves) for board in shuffled(goal, 4))
+        for effort in "12"
+    ]
+    assert totals[1] < totals[0]
+
+
+@pytest.mark.parametrize("size", [(5, 5), (2, 256), (256, 256)])
+def test_boards_at_and_near_the_goal(size):
+    goal = goal_of(size)
+    solve = solver_for(goal)
+    for there, back in [("", ""), ("r", "l"), ("rrdll", "rrull")]:
+        board = after_moves(goal.inner_tiles, goal.shape, from_letters(there))
+        assert to_letters(solve(board, Context()).moves) == back
+
+
+@pytest.mark.parametrize("size", [(2, 2), (3, 3), (4, 4)])
+def test_small_boards_are_solved_optimally(size):
+    goal = goal_of(size)
+    (board,) = shuffled(goal)
+    answer = solver_for(goal)(board, Context())
+    assert checked_length(goal, board, answer.moves) == answer.lower_bound
+
+
+def test_the_answer_depends_on_the_board_alone():
+    goal = goal_of((7, 6))
+    solve, (board, other) = solver_for(goal), shuffled(goal, 2)
+    answer = solve(board, Context())
+    solve(other, Context())
+    again = solve(board, Context(Limits(seconds=1000, nodes=10**9), threads=2))
+    assert (to_letters(again.moves), again.nodes) == (to_letters(answer.moves), answer.nodes)
+    assert board.tolist() == shuffled(goal)[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("limits", "status"),
+    [(Limits(nodes=1000), Status.NODE_LIMIT), (Limits(seconds=1e-9), Status.TIMEOUT)],
+)
+def test_limits(limits, status):
+    goal = goal_of((8, 8))
+    answer = solver_for(goal)(shuffled(goal)[0], Context(limits))
+    assert (answer.status, len(answer.moves)) == (status, 0)
+    assert answer.nodes < 100_000
+
+
+def test_a_stop_is_noticed_during_the_search():
+    goal, stop, reports = goal_of((8, 8)), threading.Event(), []
+
+    def stop_at_the_third(text):
+        reports.append(text)
+        if len(reports) == 3:
+            stop.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        solver_for(goal)(shuffled(goal)[0], Context(on_progress=stop_at_the_third, stop=stop))
+    assert len(set(reports)) == 3
+
+
+@pytest.mark.parametrize("effort", ["0", "6", "", "2.5", "high"])
+def test_bad_effort(effort):
+    with pytest.raises(InputError, match="whole number from 1 to 5"):
+        ShortSolver(effort)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(2, 256), (256, 3), (100, 100), (256, 256)])
+def test_the_largest_shapes(size):
+    goal = goal_of(size, "snail")
+    (board,) = shuffled(goal)
+    moves = solver_for(goal)(board, Context()).moves
+    assert checked_length(goal, board, moves) <= phase_length(goal, board)
