@@ -27,7 +27,7 @@ from slidebench.solvers.short.solver import DEFAULT_EFFORT, WIDTHS, ShortSolver
 
 BOARDS = int(os.environ.get("SHORT_BOARDS", "100"))
 PLOT = Path(os.environ.get("SHORT_PLOT", ".benchmarks/short.svg"))
-PUBLISHED_SHARE = {"1": 1, "2": 1, "3": 1, "4": 0.1, "5": 0.03}
+PUBLISHED_SHARE = {"1": 1, "2": 1, "3": 1, "4": 0.03, "5": 0.03}
 UNIFORM_SHARE = {10: 0.1, 30: 0.03, 100: 0.01}
 PANELS = {
     "DeepCubeA": "DeepCubeA's test boards",

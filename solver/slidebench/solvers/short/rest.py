@@ -56,7 +56,8 @@ class Rest:
     def _turn(self) -> None:
         cells = self._cells if len(self._cells) >= len(self._cells.T) else self._cells.T
         home = np.argwhere(cells == self._goal.home)[0]
-        self._cells = cells = np.flip(cells, np.flatnonzero(2 * home >= cells.shape).tolist())
+        far_sides = tuple(axis for axis in (0, 1) if 2 * home[axis] >= cells.shape[axis])
+        self._cells = cells = np.flip(cells, far_sides)
         self.shape = Shape(*cells.shape)
         self._place = np.empty(self._goal.shape.cells, np.int64)
         self._place[cells.ravel()] = np.arange(cells.size)

@@ -19,8 +19,9 @@ from slidebench.solvers.contract import (
     Solver,
     Status,
 )
+from slidebench.solvers.limits import is_quick
 from slidebench.solvers.optimal.partitions import BUILT_ON_DEMAND, strongest_within
-from slidebench.solvers.optimal.solver import OptimalSolver, is_quick
+from slidebench.solvers.optimal.solver import OptimalSolver
 from slidebench.solvers.phase.method import solve_by_phases
 from slidebench.solvers.short.scripted import place_next_tile
 from slidebench.solvers.short.stages import LimitReachedError, Stages
