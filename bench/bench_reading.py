@@ -1,4 +1,4 @@
-"""Reading and writing sets, and reading moves. Ten times the input should cost ten times as much."""
+"""Reading and writing sets, and reading moves. Cost should grow in step with the input."""
 
 import json
 

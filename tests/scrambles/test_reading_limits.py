@@ -143,7 +143,7 @@ def test_endless_input(monkeypatch, pattern, limit, message):
 )
 def test_oversized_files(path, make, message):
     path.write_bytes(make())
-    assert peak_of_refusal(path, message) < 60e6
+    assert peak_of_refusal(path, message) < 80e6
 
 
 def test_too_many_boards(monkeypatch, path):

@@ -114,7 +114,7 @@ def parse_text(text: str, sides: Sides, place: str) -> tuple[Shape, Board]:
 
 
 def parse_board(tokens: Tokens, span: slice, sides: Sides, place: str) -> tuple[Shape, Board]:
-    words, values = tokens.words[span], tokens.values[span].tolist()
+    words, values = tokens.words(span), tokens.values[span].tolist()
     values = _take_apart(words, values) or values
     if WORD in values or HUGE in values:
         word = next(
@@ -211,9 +211,9 @@ def as_boards(numbers: NDArray[Any]) -> tuple[Boards, Flags]:
 def groups_by(keys: Iterable[Hashable]) -> list[Ints]:
     """For each distinct key, in order of first appearance, the places where it stands."""
     keys = list(keys)
-    index = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    if len(index) == 1:
+    if keys and keys.count(keys[0]) == len(keys):
         return [np.arange(len(keys))]
+    index = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return groups_of(np.fromiter(map(index.__getitem__, keys), np.int64, len(keys)))
 
 

@@ -208,9 +208,9 @@ class Table:
         longest = max(texts, key=len)
         check_length(longest, place(texts.index(longest)))
         sizes: list[str] = [role for role in ("height", "width", "size") if role in columns]
-        keys = zip(*(columns[role] for role in sizes), strict=True)
+        varying = [cells for cells in map(columns.__getitem__, sizes) if len(set(cells)) > 1]
         found = []
-        for group in groups_by(keys) if sizes else [np.arange(len(texts))]:
+        for group in groups_by(zip(*varying, strict=True)) if varying else [np.arange(len(texts))]:
             cells = {role: columns[role][group[0]] for role in sizes}
             known = self._sides(cells, sides, place(group[0]))
             chosen = pick(texts, group)

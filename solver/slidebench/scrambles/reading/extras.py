@@ -9,7 +9,7 @@ from slidebench.puzzle.bounds import lower_bounds
 from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.shape import Shape
 from slidebench.scrambles.reading.boards import Found, Place, Sides, alike, find_boards, groups_by
-from slidebench.scrambles.reading.collector import Collector, goal_name
+from slidebench.scrambles.reading.collector import Collector, goal_name, pick
 from slidebench.scrambles.reading.tokens import WORD, Tokens
 from slidebench.scrambles.reading.windows import LINES_SAMPLED, Window, find_window
 from slidebench.scrambles.sets import NOT_STATED
@@ -40,7 +40,7 @@ class Extras:
     def read(self, spans: Spans, on_lines: Ints) -> tuple[list[Found], Ints]:
         """All the boards and their optimal lengths. Only those `on_lines` can have neighbours."""
         trailing = []
-        for same in groups_by(spans.sides[row].cells for row in on_lines.tolist()):
+        for same in groups_by(pick(spans.sides, on_lines)):
             group = on_lines[same]
             for rows, values in alike(spans.tokens, spans.starts[group], spans.stops[group]):
                 numbers = self._narrow(spans, group[rows], values)
@@ -77,7 +77,7 @@ class Extras:
                 spans.sides[row] = self._collector.agreed(Sides(height, width, "the line"), place)
         labels = []
         for column in before + [after for after in window.after if values[0, after] == WORD]:
-            words = [spans.tokens.words[at] for at in (starts + column).tolist()]
+            words = spans.tokens.words(starts + column)
             if values[0, column] == WORD and goal_name(words[0]):
                 for row, word in zip(rows.tolist(), words, strict=True):
                     spans.goals[row] = word

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slidebench.puzzle.board import Flags
 from slidebench.puzzle.shape import LONGEST_SIDE
 from slidebench.scrambles.reading.tokens import BAR, COMMA, WORD, Tokens
 
@@ -33,14 +34,21 @@ class Unit(NamedTuple):
     numbers: tuple[int, ...] = ()  # those of a marker
 
 
-class Outline:
-    """Splits lines into units. A wrong guess only picks the error: every board is checked later."""
+def units_of(tokens: Tokens, lines: list[str]) -> list[Unit]:
+    """Split lines into units. A wrong guess only picks the error: every board is checked later."""
+    whole = tokens.whole_boards()
+    if whole.all():
+        return [Unit(Kind.BOARDS, 0, len(lines))]
+    return list(_Outline(tokens, lines, whole).units())
 
-    def __init__(self, tokens: Tokens, lines: list[str]) -> None:
+
+class _Outline:
+    """Measures of each line. A place `at` counts only the lines that are not empty."""
+
+    def __init__(self, tokens: Tokens, lines: list[str], whole: Flags) -> None:
         self._tokens, self._lines = tokens, lines
         values = tokens.values
         numbers, words = tokens.tally(values >= 0), tokens.tally(values == WORD)
-        whole = tokens.whole_boards()
         # A line with words is prose, unless it could be a mistyped row of a neighbour's grid.
         pure = np.pad(np.where(words == 0, numbers, 0), 1)
         fits = np.zeros(len(lines), np.bool_)
@@ -48,19 +56,16 @@ class Outline:
             fits |= (neighbour > 1) & ((numbers + words == neighbour) | (numbers == neighbour))
         mistyped = (numbers >= words) & (fits | (numbers > 3) & (numbers > words))
         is_row = (numbers > 0) & ((words == 0) | whole | mistyped)
-        self._all_whole = bool(whole.all())
         self._filled = np.flatnonzero(numbers + words).tolist()
         self._is_row, self._whole, self._numbers = is_row.tolist(), whole.tolist(), numbers.tolist()
         self._separated = tokens.tally((values == COMMA) | (values == BAR)).tolist()
         self._high = np.maximum.reduceat(values, tokens.starts).tolist()
+        self._words = words.tolist()
         self._blanks = tokens.tally(values == 0).tolist()
         low = np.where(values > 0, values, np.iinfo(np.int64).max)
         self._low = np.minimum.reduceat(low, tokens.starts).tolist()
 
     def units(self) -> Iterator[Unit]:
-        if self._all_whole:
-            yield Unit(Kind.BOARDS, 0, len(self._lines))
-            return
         at = 0
         while at < len(self._filled):
             unit, at = self._unit(at)
@@ -75,14 +80,16 @@ class Outline:
     def _unit(self, at: int) -> tuple[Unit, int]:
         line, following = self._filled[at], self._row(at + 1)
         count = self._numbers[line]
-        if count <= 2 and (size := _SIZE.fullmatch(self._lines[line])):
+        if (self._words[line] or count == 3) and (size := _SIZE.fullmatch(self._lines[line])):
             return Unit(Kind.MARKER, line, line + 1, (int(size[1]), int(size[2]))), at + 1
         if not self._is_row[line]:
             return Unit(Kind.PROSE, line, line + 1), at + 1
         next_count = 0 if following is None else self._numbers[following]
         if count == 1 and next_count <= 1 and len(self._lines[line].strip()) == 4:  # such as 1023
             return Unit(Kind.BOARDS, line, line + 1), at + 1
-        if count == 1 or (count == 2 and self._is_size(at)):
+        if count == 1:
+            return Unit(Kind.MARKER, line, line + 1, (self._high[line],)), at + 1
+        if count == 2 and self._is_size(at):
             return Unit(Kind.MARKER, line, line + 1, self._values(line)), at + 1
         # The first row of a nearly solved grid looks whole too, but the next row then does not.
         starts_grid = abs(next_count - count) <= 1 and not self._whole[following or line]
@@ -109,8 +116,8 @@ class Outline:
         if high == 2:  # no row has a tile twice
             return True
         lines = self._filled[at + 1 : at + 1 + high]
-        tiles = [tile % (2 * high) for line in lines for tile in self._values(line)]
-        if sorted(tiles) != list(range(2 * high)):
+        tiles = [tile for line in lines for tile in self._values(line)]
+        if sorted(tiles) not in (list(range(2 * high)), list(range(1, 2 * high + 1))):
             return False
         if sorted(tiles[-2:]) != [low, high]:
             return True

@@ -11,7 +11,7 @@ from slidebench.scrambles.reading import limits
 from slidebench.scrambles.reading.boards import check_length, checked_shape
 from slidebench.scrambles.reading.collector import Collector, Details
 from slidebench.scrambles.reading.extras import Extras, Spans
-from slidebench.scrambles.reading.layout import Kind, Outline, Unit
+from slidebench.scrambles.reading.layout import Kind, Unit, units_of
 from slidebench.scrambles.reading.markers import Marker, Markers
 from slidebench.scrambles.reading.remarks import (
     NAME_MARK,
@@ -80,7 +80,7 @@ class _Reader:
 
     def take(self, piece: _Piece, may_hold: bool) -> int:
         """Read the boards of a piece, and return how many of its lines are done with."""
-        units, done = list(Outline(piece.tokens, piece.lines).units()), len(piece.lines)
+        units, done = units_of(piece.tokens, piece.lines), len(piece.lines)
         if may_hold and units:
             last = units[-1]
             if last.kind == Kind.BOARDS and last.stop - last.first > 1:

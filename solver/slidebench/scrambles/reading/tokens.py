@@ -1,36 +1,42 @@
-"""Text as tokens. Many texts are split at once, so that no Python code runs for each tile."""
+"""Text as tokens. Many texts are split at once, and no Python code runs for a plain number."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slidebench.puzzle.board import Flags, Ints
+from slidebench.puzzle.compiled import kernel, popcount, unsigned
+
+Extents = NDArray[np.int32]
 
 # A token's value is its number, with 0 for any spelling of the blank, or else one of these.
 WORD, COMMA, BAR, ROW, END, _RUN_TOGETHER = range(-1, -7, -1)
 HUGE = 1 << 40  # stands for any larger number
 
 _BLANKS = ("_", "__", "___", "x", "xx", "-", "--", "none", "null")
-_MARKS = {",": COMMA, ";": BAR, "/": ROW, "\0": END}
-_PUNCTUATION = str.maketrans("\t|])}[({\"'`\0", ",;///      ?")
+_ZERO = ord("0")
+_SPACE = -7
+_MARKS = {",\t": COMMA, ";|": BAR, "/])}": ROW, "\n": END, " \r\v\f[({\"'`": _SPACE}
+# For each byte: its mark, or WORD if it belongs to a word or a number.
+_KINDS = np.array(
+    [next((_MARKS[marks] for marks in _MARKS if chr(byte) in marks), WORD) for byte in range(256)]
+)
 _PYTHON = re.compile(r"\b(?:np|numpy)\.u?int\d+\((\d+)\)|(?:\b\w+\.)?\barray\(|\bdtype=\w+")
 _ASSIGNMENT = re.compile(r"^ *\w+ *= *(?=[\[({])", re.MULTILINE)
 _NUMBER = re.compile(r"([0-9]+)(?:\.0*|:)?|[0-9]\.[0-9]+e\+[0-9]{2}")
-_TYPOGRAPHY = str.maketrans("\ufeff\u200b\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "      ---")
+_TYPOGRAPHY = str.maketrans(
+    "\ufeff\u200b\u2018\u2019\u201c\u201d\u2013\u2014\u2212\x85\u2028", "      ---  "
+)
 
 
-class _Values(dict[str, int]):
-    def __missing__(self, word: str) -> int:
-        value = _value_of(word.lower())
-        if value >= 0 and len(word) <= 5:  # remember tiles, but not names or node counts
-            self[word] = value
-        return value
-
-
+@lru_cache(maxsize=4096)
 def _value_of(word: str) -> int:
+    word = word.lower()
     if (len(word) >= 6 or (len(word) == 4 and not word.isdigit())) and _runs_together(word):
         return _RUN_TOGETHER
     if number := _NUMBER.fullmatch(word):
@@ -52,16 +58,19 @@ def _runs_together(word: str) -> bool:
     return missing <= (2 if len(word) in (9, 16) else 0)
 
 
-_VALUES = _Values(_MARKS)
-
-
 class Tokens(NamedTuple):
     """The tokens of several texts. Text i has those from `starts[i]` to its END at `stops[i]`."""
 
-    words: list[str]
+    text: bytes
     values: Ints
+    extents: Extents  # [token, first byte or the byte after the last]
     starts: Ints
     stops: Ints
+
+    def words(self, chosen: Ints | slice) -> list[str]:
+        """How some tokens are spelled."""
+        text, (firsts, ends) = self.text, self.extents[chosen].T.tolist()
+        return [text[first:end].decode() for first, end in zip(firsts, ends, strict=True)]
 
     def tally(self, marks: Flags) -> Ints:
         """How many of each text's tokens are marked."""
@@ -91,32 +100,57 @@ def tokenize(texts: Sequence[str]) -> Tokens:
         text = _PYTHON.sub(r"\1", text)
     if "=" in text:
         text = _ASSIGNMENT.sub("", text)
-    text = text.translate(_PUNCTUATION)
-    for mark in ",;/":
-        text = text.replace(mark, f" {mark} ")
-    tokens = _valued((text + "\n").replace("\n", " \0 ").split())
+    tokens = _split((text + "\n").encode(errors="replace"))
     if (tokens.values == _RUN_TOGETHER).any():
-        tokens = _valued(list(_spread(tokens)))
+        tokens = _split(b" ".join(_spread(tokens)))
         tokens.values[tokens.values == _RUN_TOGETHER] = HUGE
     return tokens
 
 
-def _valued(words: list[str]) -> Tokens:
-    values = np.fromiter(map(_VALUES.__getitem__, words), np.int64, len(words))
-    stops = np.flatnonzero(values == END)
-    return Tokens(words, values, np.concatenate([[0], stops[:-1] + 1]), stops)
+@kernel
+def _scan(text: NDArray[np.uint8], kinds: Ints, values: Ints, extents: Extents) -> int:
+    """Find the tokens of a text that ends with a mark. All but plain numbers are left as WORD."""
+    found = at = 0
+    while at < len(text):
+        first, value = at, kinds[text[unsigned(at)]]
+        if value == WORD:
+            number = digits = 0  # `digits` has a bit for each one seen, and bit 10 for the rest
+            while kinds[text[unsigned(at)]] == WORD:
+                digit = text[unsigned(at)] - _ZERO
+                number = 10 * number + digit
+                digits |= 1 << (digit if 0 <= digit <= 9 else 10)
+                at += 1
+            may_be_board = at - first > 5 and digits & 6 == 6 and popcount(digits) > 4
+            if digits < 1 << 10 and at - first < 13 and not may_be_board:
+                value = number
+        else:
+            at += 1
+        if value != _SPACE:
+            values[found], extents[found, 0], extents[found, 1] = value, first, at
+            found += 1
+    return found
 
 
-def _spread(tokens: Tokens) -> Iterator[str]:
-    """The words, with `120345678` taken apart wherever other tiles do not show it to be a count."""
+def _split(text: bytes) -> Tokens:
+    values, extents = np.empty(len(text), np.int64), np.empty((len(text), 2), np.int32)
+    found = _scan(np.frombuffer(text, np.uint8), _KINDS, values, extents)
+    values, extents = values[:found], extents[:found]
+    stops, words = np.flatnonzero(values == END), np.flatnonzero(values == WORD)
+    tokens = Tokens(text, values, extents, np.concatenate([[0], stops[:-1] + 1]), stops)
+    values[words] = list(map(_value_of, tokens.words(words)))
+    return tokens
+
+
+def _spread(tokens: Tokens) -> Iterator[bytes]:
+    """The text in parts, `120345678` in nine, unless tiles beside it make it a count."""
     places = np.flatnonzero(tokens.values == _RUN_TOGETHER)
-    texts = np.searchsorted(tokens.stops, places)
+    others = tokens.tally(tokens.values >= 0)[np.searchsorted(tokens.stops, places)]
     done = 0
-    for place in places[tokens.tally(tokens.values >= 0)[texts] <= 4].tolist():
-        yield from tokens.words[done:place]
-        yield from tokens.words[place]
-        done = place + 1
-    yield from tokens.words[done:]
+    for first, end in tokens.extents[places[others <= 4]].tolist():
+        yield tokens.text[done:first]
+        yield " ".join(tokens.text[first:end].decode()).encode()
+        done = end
+    yield tokens.text[done:]
 
 
 def pieces(texts: Sequence[str], size: int) -> Iterator[slice]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, count, groupby, islice
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -84,8 +85,12 @@ def _layout(headings: Sequence[str], columns: Sequence[Sequence[Any]], place: st
 def _add(table: Table, layout: Layout, columns: Sequence[Sequence[Any]], place: Place) -> None:
     def column(index: int) -> Sequence[str]:
         values = columns[index]
-        if set(map(type, values)) == {str} and "".join(values).isascii():
+        kinds = set(map(type, values))
+        if kinds == {str} and "".join(values).isascii():
             return values
+        if kinds <= {int, NoneType}:
+            spellings = {value: as_word(value) for value in set(values)}
+            return list(map(spellings.__getitem__, values))
         if index == layout.roles.get("moves"):
             return [" ".join(map(as_word, v)) if is_list(v) else as_word(v) for v in values]
         return list(map(as_text, values))
