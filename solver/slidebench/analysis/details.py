@@ -27,7 +27,9 @@ def _table(caption: str, rows: Sequence[dict[str, str]], *notes: str) -> Table |
     used = {header for row in rows for header, cell in row.items() if cell not in (MISSING, "")}
     shown = [{header: row[header] for header in row if header in used} for row in rows[:MOST_ROWS]]
     if len(rows) > MOST_ROWS:
-        notes += (f"{len(rows) - MOST_ROWS:,} more rows are left out; `export` gives them all.",)
+        notes += (
+            f"{len(rows) - MOST_ROWS:,} more rows are left out; slidebench export gives them all.",
+        )
     return table_of(caption, shown, _TEXT, notes) if rows else None
 
 

@@ -66,12 +66,14 @@ def _waste(solvers: list[SolverTally]) -> list[str]:
     for solver in _extremes(sorted(phased, key=_saved, reverse=True)):
         saved = solver.moments.mean("saved").value
         inside = [solver.mean(name) for name in columns.PHASE_SAVED]
-        share = {"inside": max(inside) / saved, "seams": 1 - sum(inside) / saved}
-        phase = wording.PHASE_NAMES[inside.index(max(inside))]
-        where = f"{share['inside']:.0%} of the saving is in the {phase}, and "
+        seams = sum(solver.mean(name) for name in columns.SEAM_SAVED)
+        worst = inside.index(max(inside))
+        where = (
+            f" and {inside[worst] / saved:.0%} inside phase {worst} ({wording.PHASE_NAMES[worst]})"
+        )
         lines.append(
-            f"For {_name(solver)}, {where if max(inside) else ''}"
-            f"{abs(share['seams']):.0%} is at the seams between phases."
+            f"For {_name(solver)}, {seams / saved:.0%} of the saving is at the seams between phases"
+            f"{where if inside[worst] else ''}."
         )
     return lines
 

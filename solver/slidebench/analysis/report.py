@@ -74,7 +74,7 @@ def _pairs(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Table | None
         sharing = (solver for solver in size.active if solver.common)
         best = min(sharing, key=lambda solver: solver.moments.total("trimmed")).label
         pairs = pairs[(pairs["solver_a"] == best) | (pairs["solver_b"] == best)]
-        notes = ["Only pairs with the shortest solver are shown; `export` gives every pair."]
+        notes = ["Only pairs with the shortest solver are shown; slidebench export gives all."]
     if pairs.empty:
         return None
     table = pairs_table(run, pairs.head(details.MOST_ROWS), summary.size_caption(run, size))
@@ -120,7 +120,7 @@ def _caveats(sizes: Sequence[SizeTally]) -> list[str]:
 
 def _summary(run: StoredRun, sizes: Sequence[SizeTally]) -> Table:
     shown = sizes[: max(1, 3 * details.MOST_ROWS // len(run.manifest.solvers))]
-    notes = [f"Only the {len(shown):,} smallest sizes are shown; `export` gives them all."]
+    notes = [f"Only the {len(shown):,} smallest sizes are shown; slidebench export gives them all."]
     table = summary.summary_table(run, shown, longest=40)
     return table._replace(notes=notes * (len(shown) < len(sizes)))
 
@@ -166,6 +166,7 @@ def _page(run: StoredRun) -> str:
         specs=_markup(details.solvers(run)),
         command=wording.plain(run.manifest.command, _LONGEST_COMMAND),
         manifest=run.manifest,
+        optima_stated=sum(size.optimal_stated for size in sizes),
         exhaustive=wording.is_exhaustive(run),
         version=__version__,
     )

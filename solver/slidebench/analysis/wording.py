@@ -7,7 +7,7 @@ from slidebench.analysis.blocks import sides
 from slidebench.runs.stored import StoredRun
 
 MISSING = "-"
-PHASE_NAMES = ["blank's walk", "lower rows", "top two rows", "last 2x2"]
+PHASE_NAMES = ["blank's walk", "row by row", "last two rows", "last 2x2"]  # true for every goal
 _MOST_CELLS_FOR_UNIFORM_DEPTH = 12
 
 
@@ -15,7 +15,7 @@ def plain(text: str, longest: int = 200) -> str:
     """Users' text on one line, with nothing that a terminal would obey, cut in the middle."""
     if len(text) > longest:
         tail = (longest - 3) // 2
-        text = text[: longest - 3 - tail] + "..." + text[-tail:]
+        text = text[: longest - 3 - tail] + "..." + text[len(text) - tail :]
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 

@@ -19,6 +19,7 @@ from slidebench.analysis.tally import tally
 from slidebench.errors import InputError, unknown
 from slidebench.feedback import note
 from slidebench.files import atomic_write, check_writable
+from slidebench.puzzle.shape import as_shape
 from slidebench.runs.stored import StoredRun
 
 _DRAW: dict[str, Callable[[Scene, Axes], None]] = {
@@ -64,9 +65,21 @@ def _house_style(wanted: bool = True) -> Iterator[list[warnings.WarningMessage]]
         yield caught
 
 
-def _fit_figure(figure: Figure, ax: Axes, kind: str) -> None:
+def _new_axes() -> Axes:
+    figure = Figure((_AXES_WIDTH, _AXES_HEIGHT))
+    FigureCanvasAgg(figure)
+    return figure.add_axes((0, 0, 1, 1))
+
+
+def _figure_of(ax: Axes) -> Figure:
+    figure = ax.figure.figure  # the whole figure, even from a subfigure
+    assert isinstance(figure, Figure)
+    return figure
+
+
+def _fit_figure(ax: Axes, kind: str) -> None:
     """Give the labels their room, and the axes the rest of the width."""
-    height = _AXES_HEIGHT
+    figure, height = _figure_of(ax), _AXES_HEIGHT
     if kind in _ROW_HEIGHTS:
         rows = len(ax.get_yticks())
         row = max(_LOWEST_ROW, _ROW_HEIGHTS[kind] * min(1, (_ROWS_AT_FULL_HEIGHT / rows) ** 0.5))
@@ -91,24 +104,21 @@ def _draw(run: StoredRun, kind: str, size: str | None, ax: Axes | None) -> Axes:
     for name in reversed(sizes) if size is None else [size]:
         if not sizes[name].active:
             continue
-        figure = Figure((_AXES_WIDTH, _AXES_HEIGHT))
-        FigureCanvasAgg(figure)
-        target = ax or figure.add_axes((0, 0, 1, 1))
+        target = ax or _new_axes()
         try:
             _DRAW[kind](Scene(run, sizes[name]), target)
         except NothingToPlotError as error:
             lack = str(error)
             continue
         if ax is None:
-            _fit_figure(figure, target, kind)
+            _fit_figure(target, kind)
         return target
     raise NothingToPlotError(f"{run.folder}: cannot plot {kind}, as {lack}")
 
 
 def _image(ax: Axes, format: str, **options: Any) -> bytes:
-    figure, image = ax.figure.figure, io.BytesIO()
-    assert isinstance(figure, Figure)
-    figure.savefig(image, format=format, metadata=_METADATA[format], **options)
+    image = io.BytesIO()
+    _figure_of(ax).savefig(image, format=format, metadata=_METADATA[format], **options)
     return image.getvalue()
 
 
@@ -123,6 +133,7 @@ def plot(
     if kind not in PLOT_KINDS:
         raise unknown("kind of plot", kind, PLOT_KINDS)
     sizes = dict.fromkeys(entry["size"] for entry in run.manifest.sizes)
+    size = None if size is None else str(as_shape(size))
     if size is not None and size not in sizes:
         raise unknown("size for this run", size, sizes)
     if ax is not None and not isinstance(ax, Axes):

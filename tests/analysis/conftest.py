@@ -1,0 +1,54 @@
+"""Runs to analyse."""
+
+from itertools import count
+
+import numpy as np
+import pytest
+
+import naive_analysis as naive
+import slidebench as sb
+from slidebench.runs.stored import StoredRun
+
+
+@pytest.fixture
+def made_up(tmp_path):
+    """Store made-up rows as a new run."""
+    numbers = count()
+    return lambda rows, **options: naive.store(tmp_path / f"run{next(numbers)}", rows, **options)
+
+
+def _real(factory, boards, solvers, **options):
+    folder = factory.mktemp("real") / "run"
+    sb.run(boards, solvers=solvers, out=folder, jobs=1, report=False, **options)
+    return StoredRun(folder)
+
+
+@pytest.fixture(scope="session")
+def real_run(tmp_path_factory):
+    boards = sb.scramble(["2x3", "3x3"], count=300, seed=1)
+    solvers = ["phase", "phase-unified", "optimal"]
+    return _real(tmp_path_factory, boards, solvers, trim="loops", keep_moves=True)
+
+
+@pytest.fixture(scope="session")
+def all_3x3(tmp_path_factory):
+    return _real(tmp_path_factory, sb.scramble("3x3", all=True), ["phase", "optimal"])
+
+
+@pytest.fixture(scope="session")
+def hostile_run(tmp_path_factory):
+    """Hostile text wherever a user can put it, with times and nodes for each board."""
+    random = np.random.default_rng(0)
+    lengths = {label: (2 * random.integers(10, 40, 20)).tolist() for label in naive.HOSTILE}
+    lengths["$x_1$"][3] = "crashed"
+    rows = naive.made_up_rows(
+        lengths,
+        name=naive.HOSTILE * 4,
+        optimal_length=[18, 20] * 10,
+        seconds={label: random.lognormal(-6, 1, 20) for label in lengths},
+        nodes={label: random.integers(0, 10**6, 20).tolist() for label in lengths},
+    )
+    for row in rows:
+        row["reason"] = row.get("reason") and "@<script>alert(2)</script>"
+    kind = {"kind": "file", "name": "<script>$\\bad{$.csv"}
+    return naive.store(tmp_path_factory.mktemp("hostile") / "run", rows, kind=kind)

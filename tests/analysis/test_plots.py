@@ -1,0 +1,145 @@
+import sys
+import warnings
+from contextlib import suppress
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from naive_analysis import made_up_rows
+from slidebench.analysis.accumulators import Counts
+from slidebench.analysis.plot_kinds import PLOT_KINDS
+from slidebench.analysis.plots import plot
+from slidebench.analysis.plots.distributions import bin_edges
+from slidebench.analysis.plots.style import looks
+from slidebench.analysis.summary import summarize
+from slidebench.errors import InputError
+
+NEED_BOARD_TIMES = {"solved", "time-profile", "time-by-depth", "nodes-by-depth"}
+NEED_PHASES_OR_SIZES = {"phases", "waste", "growth", "growth-constant", "savings-by-size"}
+
+
+def assert_whole(ax):
+    """Drawing works, and no text leaves the figure."""
+    figure = ax.figure
+    figure.canvas.draw()
+    inked = ax.get_tightbbox()
+    assert figure.bbox.contains(*inked.min) and figure.bbox.contains(*inked.max)
+    assert figure.get_figwidth() < 6.5
+
+
+@pytest.mark.parametrize("kind", PLOT_KINDS)
+def test_each_kind_draws_or_says_what_to_run(real_run, hostile_run, kind):
+    for run, lacking in ((real_run, NEED_BOARD_TIMES), (hostile_run, NEED_PHASES_OR_SIZES)):
+        if kind in lacking:
+            with pytest.raises(InputError, match=f"cannot plot {kind}, as .*; run "):
+                plot(run, kind)
+        else:
+            ax = plot(run, kind)
+            assert_whole(ax)
+            assert "(" in ax.get_xlabel() + ax.get_ylabel()  # a unit or a scale
+
+
+def test_one_board_at_the_goal_in_no_time(made_up):
+    zeros = ["raw_length", "lower_bound", "optimal_length", "seconds", "nodes"]
+    run = made_up(made_up_rows({"a": [0], "b": [0]}, **{name: [0] for name in zeros}))
+    for kind in sorted(PLOT_KINDS.keys() - NEED_PHASES_OR_SIZES):
+        ax = Figure().add_subplot()
+        with warnings.catch_warnings(action="error"):
+            plot(run, kind, ax=ax)
+        assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all() and ax.has_data()
+
+
+@pytest.mark.parametrize("kind", ["means", "profile"])
+def test_thirty_solvers_fit(made_up, kind):
+    lengths = {f"solver {number} " * 3: [10 + 2 * number, 20, 30] for number in range(29)}
+    ax = plot(made_up(made_up_rows(lengths | {"idle": ["wrong"] * 3})), kind)
+    assert_whole(ax)
+    assert "none solved by idle" in ax.get_title("left")
+
+
+def test_bars_show_the_summary(real_run):
+    summary = summarize(real_run).query("size == '2x3'")
+    ax = plot(real_run, "means", size="2x3")
+    expected = summary[["raw_mean", "trimmed_mean", "loops_mean"]].to_numpy().ravel()
+    assert [bar.get_width() for bar in ax.patches] == pytest.approx(expected)
+    assert "3x3" in plot(real_run, "means").get_title("left")
+
+
+def test_a_profile_never_reaches_the_boards_that_a_solver_failed(made_up):
+    ax = plot(made_up(made_up_rows({"a": [10] * 4, "b": [10, 20, 40, "timeout"]})), "profile")
+    factors, shares = ax.lines[1].get_data()
+    assert factors[1:4] == pytest.approx([1, 2, 4], rel=1e-3)
+    assert list(shares) == [0, 25, 50, 75, 75]
+
+
+def test_batch_times_are_not_drawn_as_a_distribution(real_run):
+    ax = plot(real_run, "times")
+    assert not ax.patches and not ax.collections and len(ax.lines) == 3
+
+
+@pytest.mark.parametrize("step", [1, 2])
+@pytest.mark.parametrize("span", [0, 700, 5000])
+def test_bins_draw_no_comb(step, span):
+    lengths, counts = np.arange(100, 400, step), Counts()
+    counts.add(np.repeat(lengths, np.where(lengths % 2, 10, 3000)))
+    heights = np.histogram(counts.values, bin_edges(counts, span), weights=counts.counts)[0]
+    assert heights.sum() == counts.total and len(set(heights[1:-1])) == 1
+
+
+def test_a_solver_keeps_its_look(real_run):
+    alone, crowd = looks(["optimal"]), looks([*map(str, range(29)), "optimal"])
+    assert alone["optimal"] == crowd["optimal"]
+    assert len({look[:2] for look in crowd.values()}) == 30
+    for kind in ("profile", "tradeoff", "growth"):
+        line = plot(real_run, kind).lines[2]
+        assert to_hex(line.get_color()) == alone["optimal"].colour.lower()
+
+
+@pytest.mark.parametrize("kind", ["means", "tradeoff"])
+def test_labels_are_not_read_as_mathematics(hostile_run, kind):
+    texts = [text.get_text() for text in plot(hostile_run, kind).findobj(Text)]
+    assert r"\$x_1\$" in texts and any(text.startswith("_a|b") for text in texts)
+
+
+def test_the_users_axes_and_settings_are_respected(real_run):
+    had_pyplot = "matplotlib.pyplot" in sys.modules
+    with matplotlib.rc_context({"font.size": 17}):
+        before = dict(dict.items(matplotlib.rcParams))  # reading `backend` would choose one
+        figure = Figure((9, 4))
+        left, right = figure.subplots(1, 2)
+        assert plot(real_run, "lengths", ax=left) is left
+        with suppress(InputError):
+            plot(real_run, "solved", ax=right)
+        assert plot(real_run, "lengths").xaxis.label.get_size() == 9
+        assert dict(dict.items(matplotlib.rcParams)) == before
+    assert left.xaxis.label.get_size() == 17 and not right.has_data()
+    assert list(figure.get_size_inches()) == [9, 4]
+    assert ("matplotlib.pyplot" in sys.modules) == had_pyplot
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")]
+)
+def test_files_are_the_same_each_time(real_run, tmp_path, suffix, start):
+    paths = [tmp_path / f"{name}.{suffix}" for name in "ab"]
+    for path in paths:
+        plot(real_run, "means", path)
+    first, second = (path.read_bytes() for path in paths)
+    assert first.startswith(start) and first == second and b"/Type3" not in first
+
+
+def test_bad_requests(real_run, made_up, tmp_path):
+    for arguments, message in [
+        ({"kind": "lenghts"}, "did you mean lengths"),
+        ({"kind": "gap", "size": "4x4"}, "choose from 2x3, 3x3"),
+        ({"kind": "gap", "out": tmp_path / "a.txt"}, r"\.png, \.svg or \.pdf"),
+        ({"kind": "gap", "ax": Figure()}, "one matplotlib Axes"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            plot(real_run, **arguments)
+    with pytest.raises(InputError, match="no board has been solved"):
+        plot(made_up(made_up_rows({"a": ["timeout"]})), "means")

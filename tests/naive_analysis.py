@@ -1,0 +1,78 @@
+"""Slow, obvious twins of the analysis, on a whole run in one DataFrame; and made-up runs."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import stats
+
+from slidebench.runs.columns import SCHEMA
+from slidebench.runs.manifest import Manifest, this_environment, write_manifest
+from slidebench.runs.stored import SHARDS_FOLDER, StoredRun, shard_name
+
+HOSTILE = ["<script>alert(1)</script>", "$x_1$", "=1+1", r"_a|b & 50% \frac{", "[x]\x1b[2J\n"]
+
+
+def by_solver(frame, column):
+    """A row for each board and a column for each solver, on the boards that all solved."""
+    solved = frame[frame.status == "solved"]
+    return solved.pivot(index="board", columns="solver", values=column).dropna().astype(float)
+
+
+def margin(values):
+    low, high = stats.t.interval(0.95, len(values) - 1, np.mean(values), stats.sem(values))
+    return (high - low) / 2
+
+
+def made_up_rows(lengths, size=(4, 4), first_board=0, **columns):
+    """Rows from each solver's trimmed lengths, where a status stands for a failure.
+
+    Raw lengths are 4 more. Further columns are a value for each board, or a dict by solver.
+    """
+    rows = []
+    for place, outcomes in enumerate(zip(*lengths.values(), strict=True)):
+        board = first_board + place
+        found = [length for length in outcomes if not isinstance(length, str)]
+        for solver, outcome in zip(lengths, outcomes, strict=True):
+            row = {"board": board, "tiles": f"{board} 0", "height": size[0], "width": size[1]}
+            row |= {"goal": "blank-first", "solver": solver, "repeat": 0, "batch_timed": False}
+            row |= {"lower_bound": 2, "best_length": min(found, default=None), "seconds": 0.01}
+            if isinstance(outcome, str):
+                row |= {"status": outcome, "reason": f"reason {board}"}
+            else:
+                row |= {"status": "solved", "raw_length": outcome + 4, "trimmed_length": outcome}
+            for name, values in columns.items():
+                row[name] = (values[solver] if isinstance(values, dict) else values)[place]
+            rows.append(row)
+    return rows
+
+
+def store(folder, rows, shard_boards=10**9, kind=None, skip=(), **settings):
+    """Write rows as a run, without the shards that `skip` numbers."""
+    table = pa.Table.from_pylist(rows, SCHEMA)
+    boards = pd.DataFrame(rows).drop_duplicates("board")
+    description = {
+        "boards": kind or {"kind": "uniform"},
+        "solvers": [
+            {"label": label, "spec": "phase", "files": {}}
+            for label in dict.fromkeys(row["solver"] for row in rows)
+        ],
+        "repeat": 1 + max(row["repeat"] for row in rows),
+        "trim": "pairs",
+        **dict.fromkeys(["timeout", "max_nodes", "max_memory", "window"]),
+        **settings,
+    }
+    sizes = [
+        {"size": f"{height}x{width}", "goal": "blank-first", "count": int(count)}
+        for (height, width), count in boards.groupby(["height", "width"]).size().items()
+    ]
+    (folder / SHARDS_FOLDER).mkdir(parents=True)
+    write_manifest(folder, Manifest(description, sizes, {}, "slidebench run", [this_environment()]))
+    turns = len(rows) // len(boards)
+    for number, start in enumerate(range(0, len(boards), shard_boards)):
+        stop, sink = min(len(boards), start + shard_boards), pa.BufferOutputStream()
+        pq.write_table(table.slice(start * turns, (stop - start) * turns), sink)
+        content = bytes(sink.getvalue())
+        if number not in skip:
+            (folder / SHARDS_FOLDER / shard_name(start, stop, content)).write_bytes(content)
+    return StoredRun(folder)
