@@ -57,6 +57,7 @@ def short(value):
         TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
         TABLE.rstrip(),
+        TABLE.replace("é", "e\u0301").replace(",2\n", ",2E+00\n"),
         *(TABLE.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]),
         *(TABLE.replace(",", separator) for separator in ["\t", ";", "|", " , "]),
         "sep=;\n" + TABLE.replace(",", ";"),
@@ -175,6 +176,7 @@ def test_the_length_column_is_told_from_estimates_and_nodes(read, capsys):
         (f"1 {FLAT_A}\n2 {FLAT_B}\n3 1 1 0 3 4 5 6 7 8\n", "line 3: tile 1 appears twice"),
         (f"{FLAT_A}\n1 2 0 3 four 5 6 7 8\n", "line 2: 'four' is not a tile"),
         (f"{FLAT_A}\n1 2 0 3 4 5 6\n", "line 2 has 7 tiles"),
+        (f"{FLAT_A}\n1 2 0 3 4 6 7 8\n", "line 2 has 8 tiles, and 5 is missing"),
         ("120345678\n12034S678\n", "line 2: 'S' is not a tile"),
         (" ".join(map(str, range(12))), "line 1 has 12 tiles, .* pass --size"),
         ("1 0 2\n3 4 5\n6 7 S\n", "line 1: 'S' is not a tile"),
@@ -223,6 +225,7 @@ def test_faults_are_placed(read, content, message):
         (f"{A}\n#{B}\n", "line 2: skipped as a comment"),
         (f"{A}\nlost\nand lost\n", "line 2 (and 1 more): skipped"),
         (f"name,tiles\na,{A}\nb,\n", "line 3: skipped"),
+        (f"id,c1,c2,c3,c4,c5,c6,c7,c8,c9\na,{COMMAS_A}\nTotal{',20' * 9}", "line 3: skipped"),
         (f"tiles,goal\n{A},\n", "no goal is given"),
         (f"start,finish\n{A},{B}\n", "'finish' is not used"),
         (f"tiles,moves\n{A},2\n", "holds counts"),
@@ -283,6 +286,11 @@ def test_exported_results_give_each_board_once(read, capsys):
     assert rows_of(read(header + "".join(lines))) == rows
     assert "moves are not used" in capsys.readouterr().err
     assert rows_of(read(header + "".join(lines[:3]))) == [row._replace(moves="ll") for row in rows]
+
+
+def test_rows_above_a_repeated_header_are_kept_whatever_else_they_hold(read):
+    part = "tiles,p,q,r,s,t\n1 0 2 3,90,91,92,93,94\n"
+    assert boards_of(read(part * 2)) == ["1 0/2 3"] * 2
 
 
 def test_python_data_and_binary_files(read):

@@ -1,7 +1,8 @@
 """The one reader of boards, for arguments, files, standard input and Python data.
 
-`sources` opens and decodes, and `documents` tells JSON (`values`) from a table (`tables`) and
-from plain lines (`lines`). Whatever has named fields passes through `columns`. Every board is
+`sources` opens and decodes, and `documents` tells JSON (`values`) from a table (`headers`,
+`tables`) and from plain lines (`lines`).
+Whatever has named fields passes through `columns`. Every board is
 parsed by `boards`, and all end in the `collector`.
 """
 

@@ -125,10 +125,23 @@ def parse_board(tokens: Tokens, span: slice, sides: Sides, place: str) -> tuple[
         )
     rows = _settle_empty_cells([_cells(row) for row in _rows(values)], sides)
     tiles = [tile for row in rows for tile in row]
+    if len(rows) == 1 and not sides.cells:
+        _check_complete(tiles, place)
     shape = shape_of([len(row) for row in rows], sides, place)
     if 0 not in tiles and len(tiles) in tiles:
         tiles[tiles.index(len(tiles))] = 0
     return shape, checked_board(tiles, place)
+
+
+def _check_complete(tiles: list[int], place: str) -> None:
+    """A square board with a tile left out needs that tile, not a question about its size."""
+    cells = len(tiles) + 1
+    if 0 in tiles and max(tiles) == cells - 1 and is_square(cells):
+        missing = min(set(range(cells)).difference(tiles))
+        raise InputError(
+            f"{place} has {len(tiles)} tiles, and {missing} is missing; "
+            f"use each of 0 to {cells - 1} once"
+        )
 
 
 def _take_apart(words: list[str], values: list[int]) -> list[int] | None:

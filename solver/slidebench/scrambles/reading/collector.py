@@ -1,6 +1,7 @@
 """Where every format's boards end up: goals are settled here, and doubts become notes."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -49,6 +50,11 @@ def parse_goal(text: str, shape: Shape, place: str) -> Goal:
         error = unknown("goal", text, [*GOAL_NAMES, "or a board"])
         raise error if place == "--goal" else InputError(f"{place}: {error}")
     return board_goal(parse_text(text, Sides(*shape, "the board to solve"), place)[1], shape)
+
+
+def _tidy(name: str) -> str | None:
+    """A name on one line, spelled the same however its file was saved."""
+    return unicodedata.normalize("NFC", " ".join(name.split())) or None
 
 
 def pick(items: Sequence[Item], rows: Ints) -> Sequence[Item]:
@@ -101,7 +107,7 @@ class Collector:
         """Append boards whose rows together count from 0 without a gap."""
         count, tiles = sum(len(f.rows) for f in found), sum(f.boards.size for f in found)
         self.check_room(count, tiles, place(0))
-        names = [" ".join(name.split()) or None for name in details.names or ()]
+        names = list(map(_tidy, details.names or ()))
         for shape, rows, boards in found:
             goals = details.goals and pick(details.goals, rows)
             for same in groups_by(goals) if goals else [np.arange(len(rows))]:
@@ -133,7 +139,7 @@ class Collector:
 
     def name_after(self, path: Path, first: int) -> None:
         """Name the boards from number `first` on after their file, unless they have names."""
-        stem = " ".join(path.stem.encode(errors="replace").decode().split())
+        stem = _tidy(path.stem.encode(errors="replace").decode())
         for index in range(len(self._batches) - 1, -1, -1):
             batch = self._batches[index]
             if batch.numbers[0] < first:

@@ -21,7 +21,7 @@ from slidebench.scrambles.reading.boards import (
     groups_by,
 )
 from slidebench.scrambles.reading.collector import DEFAULT_GOAL, Collector, Details, pick
-from slidebench.scrambles.reading.tokens import pieces, plain, tokenize
+from slidebench.scrambles.reading.tokens import pieces, plain, tokenize, whole_number
 from slidebench.scrambles.sets import NOT_STATED
 
 # Each role's spellings, the surest first, as `key_of` leaves them.
@@ -46,7 +46,6 @@ _SPELLINGS = {
 _NOTHING = re.compile(r"|-+|\?|#?n/?a|nan|null|none|<na>|-1|inf|infinity|unknown|unsolvable")
 _COLUMNS_TRIED = 40
 _GOAL_CELL = re.compile("(goal|target)(r|c|cell|tile)?[0-9]")
-_WHOLE = re.compile(r"([0-9]{1,12})([.,]0*)?")
 _SIZE = re.compile(r"\W*([0-9]{1,9})\s*[xX\N{MULTIPLICATION SIGN}*,\s]\s*([0-9]{1,9})\W*")
 
 
@@ -162,7 +161,7 @@ class Table:
         details = Details(
             self._goals(columns, place),
             columns.get("name"),
-            _whole_numbers(columns, "optimal", place),
+            _stated_numbers(columns, "optimal", place),
             self._moves(columns, place),
         )
         self._collector.add(self._boards(columns, layout.sides, place), details, place)
@@ -193,7 +192,7 @@ class Table:
     def _moves(self, columns: dict[str, Sequence[str]], place: Place) -> Sequence[str] | None:
         moves = list(map(str.strip, columns.get("moves", ())))
         if self._has_counts is None and any(moves):
-            self._has_counts = all(map(_WHOLE.fullmatch, filter(None, moves)))
+            self._has_counts = None not in map(whole_number, filter(None, moves))
         if self._has_counts:
             self._collector.note(
                 place(0),
@@ -221,7 +220,7 @@ class Table:
 
     def _sides(self, cells: dict[str, str], sides: Sides, place: str) -> Sides:
         height, width = (
-            _whole_number(cells.get(role, ""), role, place) for role in ("height", "width")
+            _stated_number(cells.get(role, ""), role, place) for role in ("height", "width")
         )
         if size := _SIZE.fullmatch(cells.get("size", "")[:100]):
             sides = Sides(*checked_shape(int(size[1]), int(size[2]), place), "its size")
@@ -236,10 +235,10 @@ def _among(place: Place, rows: Ints) -> Place:
     return lambda row: place(rows[row])
 
 
-def _whole_number(text: str, role: str, place: str) -> int:
+def _stated_number(text: str, role: str, place: str) -> int:
     bare = plain(text[:100]).strip().lower()
-    if number := _WHOLE.fullmatch(bare):
-        return int(number[1])
+    if (number := whole_number(bare)) is not None and number < 1 << 31:
+        return number
     if _NOTHING.fullmatch(bare):
         return NOT_STATED
     raise InputError(
@@ -247,10 +246,10 @@ def _whole_number(text: str, role: str, place: str) -> int:
     )
 
 
-def _whole_numbers(columns: dict[str, Sequence[str]], role: str, place: Place) -> Ints | None:
+def _stated_numbers(columns: dict[str, Sequence[str]], role: str, place: Place) -> Ints | None:
     if role not in columns:
         return None
     numbers = np.empty(len(columns[role]), np.int64)
     for rows in groups_by(columns[role]):
-        numbers[rows] = _whole_number(columns[role][rows[0]], role, place(rows[0]))
+        numbers[rows] = _stated_number(columns[role][rows[0]], role, place(rows[0]))
     return numbers

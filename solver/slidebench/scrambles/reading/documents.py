@@ -10,15 +10,16 @@ from typing import Any, TextIO
 from slidebench.errors import InputError
 from slidebench.scrambles.reading import limits
 from slidebench.scrambles.reading.collector import Collector
+from slidebench.scrambles.reading.headers import find_header
 from slidebench.scrambles.reading.lines import read_lines
 from slidebench.scrambles.reading.remarks import is_comment
-from slidebench.scrambles.reading.tables import find_header, read_table
+from slidebench.scrambles.reading.tables import read_table
 from slidebench.scrambles.reading.values import read_items, read_value
 
 _OBJECT = re.compile(r"""\[?\s*\{\s*["'}]""")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 # A string is matched only to be kept whole.
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[\]}])')
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 _LONGEST_LITERAL = 1 << 18  # Python's parser takes hundreds of bytes for each character
 
 

@@ -84,7 +84,9 @@ class Extras:
             elif column in before:
                 labels.append(words)
             else:
-                self._collector.note(place, "words after the tiles are not used; add a header")
+                self._collector.note(
+                    place, "words after the tiles are not used; use CSV with a header"
+                )
         for row, label in zip(rows.tolist(), zip(*labels, strict=True), strict=False):
             spans.names[row] = spans.names[row] or " ".join(label).rstrip(":.")
         return values[:, [column for column in window.after if values[0, column] != WORD]]
@@ -100,7 +102,7 @@ class Extras:
             column = self._optimal[key] = _plausible(part.boards[in_part], goal, numbers[in_rows])
             self._collector.note(
                 place,
-                "numbers after the tiles are not used; to use optimal lengths, add a header"
+                "numbers after the tiles are not used; for optimal lengths, use CSV with a header"
                 if column is None
                 else f"column {column + 1} after the tiles is taken as the optimal length",
             )

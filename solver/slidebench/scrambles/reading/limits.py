@@ -5,8 +5,9 @@ from slidebench.puzzle.shape import LONGEST_SIDE
 MOST_BOARDS = 20_000_000
 MOST_TILES = 400_000_000  # in all the boards of a set
 MOST_CELLS = LONGEST_SIDE**2
+MOST_COLUMNS = MOST_CELLS + 100
 LARGEST_FILE = 1 << 30  # bytes
-LARGEST_JSON = 1 << 28  # bytes of one JSON document, which is parsed whole
+LARGEST_JSON = 1 << 27  # bytes of one JSON document, which is parsed whole
 MOST_LINES = 100_000_000
 LONGEST_LINE = 1 << 27  # bytes; room for a solution of the largest board
 LONGEST_BOARD = 1 << 21  # characters; 32 for each tile of the largest board

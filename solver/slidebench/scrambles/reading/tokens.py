@@ -28,10 +28,20 @@ _KINDS = np.array(
 )
 _PYTHON = re.compile(r"\b(?:np|numpy)\.u?int\d+\((\d+)\)|(?:\b\w+\.)?\barray\(|\bdtype=\w+")
 _ASSIGNMENT = re.compile(r"^ *\w+ *= *(?=[\[({])", re.MULTILINE)
-_NUMBER = re.compile(r"([0-9]+)(?:\.0*|:)?|[0-9]\.[0-9]+e\+[0-9]{2}")
+_NUMBER = re.compile(r"([0-9]+)(?:[.,]0*|:)?|[0-9](?:\.[0-9]{1,20})?e\+?[0-9]{1,2}")
 _TYPOGRAPHY = str.maketrans(
     "\ufeff\u200b\u2018\u2019\u201c\u201d\u2013\u2014\u2212\x85\u2028", "      ---  "
 )
+
+
+def whole_number(word: str) -> int | None:
+    """The value of a lower-case word such as 3, 03, 3.0 or 3e+00."""
+    number = _NUMBER.fullmatch(word)
+    if not number:
+        return None
+    if number[1]:
+        return int(number[1]) if len(number[1]) < 13 else HUGE
+    return min(int(float(word)), HUGE) if float(word).is_integer() else None
 
 
 @lru_cache(maxsize=4096)
@@ -39,10 +49,8 @@ def _value_of(word: str) -> int:
     word = word.lower()
     if (len(word) >= 6 or (len(word) == 4 and not word.isdigit())) and _runs_together(word):
         return _RUN_TOGETHER
-    if number := _NUMBER.fullmatch(word):
-        if number[1]:
-            return int(number[1]) if len(number[1]) < 13 else HUGE
-        return min(int(float(word)), HUGE) if float(word).is_integer() else WORD
+    if (number := whole_number(word)) is not None:
+        return number
     if len(word) == 1 and word in "abcdef":
         return int(word, 16)
     return 0 if word in _BLANKS else WORD
