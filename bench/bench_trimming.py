@@ -8,7 +8,7 @@ from slidebench.puzzle.goals import named_goal
 from slidebench.puzzle.pairs import trim_pairs, trim_solutions
 from slidebench.puzzle.replay import solves
 from slidebench.puzzle.shape import Shape
-from slidebench.scrambles.generated import uniform_boards
+from slidebench.scrambles.kernels import uniform_boards
 from slidebench.solvers.phase.method import solve_by_phases
 from slidebench.solvers.trimming.levels import prepare_trimming, trim_deeper
 from slidebench.solvers.trimming.loops import trim_loops

@@ -2,7 +2,7 @@
 
 import random
 from functools import cache
-from itertools import combinations
+from itertools import combinations, count
 
 STEPS = {"u": (-1, 0), "l": (0, -1), "r": (0, 1), "d": (1, 0)}
 
@@ -57,6 +57,16 @@ def trim(moves):
         for pair in ("ud", "du", "lr", "rl"):
             moves = moves.replace(pair, "")
     return moves
+
+
+def cancelled_phases(phases):
+    """The phases of the two moves of each pair, always cancelling the leftmost pair."""
+    moves, pairs = [(move, phase) for phase, text in enumerate(phases) for move in text], []
+    while places := [
+        at for at in range(len(moves) - 1) if not trim(moves[at][0] + moves[at + 1][0])
+    ]:
+        pairs.append((moves.pop(places[0])[1], moves.pop(places[0])[1]))
+    return pairs
 
 
 def manhattan(board, goal, width):
@@ -192,3 +202,54 @@ class PhaseSolver:
             self.play("rdlu")
         self.ends.append(len(self.moves))
         return self.moves
+
+
+def board_with_blank(cells, blank):
+    return tuple(0 if cell == blank else cell + 1 for cell in range(cells))
+
+
+def random_walk(board, width, length, seed, undo=0.0):
+    """Legal moves, each undoing the last with chance `undo`."""
+    shuffler, moves = random.Random(seed), ""
+    while len(moves) < length:
+        legal = [move for move in "ulrd" if play(board, width, move)]
+        back = [move for move in legal if moves and not trim(moves[-1] + move)]
+        onward = [move for move in legal if move not in back]
+        move = shuffler.choice(back if back and shuffler.random() < undo else onward)
+        board, moves = play(board, width, move), moves + move
+    return moves
+
+
+def positions(board, width, moves):
+    boards = [board]
+    for move in moves:
+        boards.append(play(boards[-1], width, move))
+    return boards
+
+
+def cut_loops(board, width, moves):
+    """Cancel pairs; then go back whenever a position comes again."""
+    boards, kept = [board], ""
+    for move in trim(moves):
+        boards.append(play(boards[-1], width, move))
+        first = boards.index(boards[-1])
+        boards, kept = boards[: first + 1], (kept + move)[:first]
+    return kept
+
+
+def distance(board, other, width):
+    """The fewest moves between two boards that have a way, by searching from both."""
+    near, far = {board}, {other}
+    for moves in count():
+        if near & far:
+            return moves
+        near, far = far, {play(one, width, move) for one in near for move in "ulrd"} - {None}
+
+
+def box_distance(moves):
+    """The fewest moves that do what `moves` do without leaving the rectangle that they span."""
+    rows = [sum(STEPS[move][0] for move in moves[:end]) for end in range(len(moves) + 1)]
+    columns = [sum(STEPS[move][1] for move in moves[:end]) for end in range(len(moves) + 1)]
+    height, width = max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
+    board = board_with_blank(height * width, -min(rows) * width - min(columns))
+    return distance(board, play(board, width, moves), width)

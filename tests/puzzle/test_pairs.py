@@ -28,11 +28,11 @@ def test_savings_are_placed_within_phases_and_at_seams(phases):
     saved = len(raw.moves) - len(naive.trim("".join(phases)))
     assert trimmed.saved_by_kind.sum() == saved
     assert trimmed.saved_within.sum() + trimmed.saved_at_seam.sum() == saved
-    for phase, moves in enumerate(phases):
-        before = naive.trim("".join(phases[:phase]))
-        here = len(before + moves) - len(naive.trim(before + moves))
-        assert trimmed.saved_within[0, phase] == len(moves) - len(naive.trim(moves))
-        assert trimmed.saved_within[0, phase] + trimmed.saved_at_seam[0, phase] == here
+    pairs = naive.cancelled_phases(phases)
+    for phase in range(4):
+        firsts = [first for first, second in pairs if second == phase]
+        assert trimmed.saved_within[0, phase] == 2 * firsts.count(phase)
+        assert trimmed.saved_at_seam[0, phase] == 2 * (len(firsts) - firsts.count(phase))
 
 
 def test_kinds_of_pair_and_multi_tile_lengths():

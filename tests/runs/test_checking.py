@@ -49,7 +49,7 @@ def test_declining_everything_is_no_pass_and_slowness_on_large_boards_no_failure
         ("solve_col0_tile", "return super().solve_col0_tile(*at)[:-1]", "solve_col0_tile(2) on"),
         ("solve_row1_tile", "return self.clone().solve_row1_tile2(*at)", "does not play the moves"),
         ("row0_invariant", "return True", "row0_invariant(2) should be False"),
-        ("solve_puzzle", "return super().solve_puzzle() + 'r'", "after 5 moves"),
+        ("solve_puzzle", "return super().solve_puzzle() + 'r'", "after 9 moves"),
     ],
 )
 def test_a_course_class_is_checked_step_by_step(scratch, method, body, complaint):

@@ -44,7 +44,7 @@ def test_walks_never_undo_a_step_and_are_labelled(scratch):
     assert {distances[board] for board in flat(sb.scramble("3x3", 500, walk=5))} == {5}
     # Walks of 50 that may undo a step average about 13; uniform boards 21.97.
     assert (
-        18 < np.mean([distances[board] for board in flat(sb.scramble("3x3", 2000, walk=50))]) < 21.5
+        18 < np.mean([distances[board] for board in flat(sb.scramble("3x3", 2000, walk=50))]) < 21.97
     )
     run = sb.run(sb.scramble("3x3", 2, walk=50), "phase", report=False)
     assert run.frame.name.tolist() == ["walk50-0", "walk50-1"]

@@ -172,12 +172,13 @@ def test_weighted_keeps_its_bound(weight, heuristic):
     assert (longer > 0) == (weight > 1)
 
 
-@pytest.mark.parametrize("heuristic", ["manhattan", "5-5-5"])
-def test_several_cores_find_the_same_length(heuristic):
-    board = sb.scramble("4x4", 1, depth=46 if heuristic == "manhattan" else 62)[0]
-    solution = sb.solve(board, f"optimal:heuristic={heuristic}", jobs=3)
-    assert solution.nodes > 2_000_000  # or else one core did it all
-    assert solution.raw_length == (46 if heuristic == "manhattan" else 62)
+@pytest.mark.parametrize("heuristic", ["linear-conflict", "5-5-5"])
+def test_several_cores_find_the_same_length(heuristic, monkeypatch):
+    monkeypatch.setattr("slidebench.solvers.optimal.deepening._NODES_WORTH_THREADS", 300)
+    spec, boards = f"optimal:heuristic={heuristic}", list(sb.scramble("4x4", 5, depth=42))
+    alone, together = ([sb.solve(board, spec, jobs=jobs) for board in boards] for jobs in (1, 3))
+    assert {solution.raw_length for solution in alone + together} == {42}
+    assert [each.nodes for each in alone] != [each.nodes for each in together]  # threads did run
 
 
 @pytest.mark.parametrize(

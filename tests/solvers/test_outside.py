@@ -188,7 +188,7 @@ def test_a_users_heuristic_drives_the_search_and_proves_nothing():
     assert set(frame.raw_length) == {18}
     blind = sb.configure("optimal", heuristic=lambda board: 0)
     assert sb.solve("1 4 2/3 5 0", blind).moves == "lul"
-    assert not sb.solve("8 7 6/5 4 3/2 1 0", mine).optimal
+    assert not sb.solve("8 0 6/5 4 7/2 3 1", mine).optimal
     assert frame_of(boards, blind, max_nodes=100).status.tolist() == ["node_limit"] * 6
 
 

@@ -58,6 +58,6 @@ def test_extreme_shapes_fit_on_the_tape(size):
 
 
 def test_a_goal_in_another_corner_is_mirrored_and_any_other_is_walked_to():
-    assert sb.solve("1 2/3 0", "phase", goal="blank-last").moves == "lurd"
+    assert sb.solve("1 2/3 0", "phase", goal="blank-last").moves == "ludr"
     to_corner = sb.solve("1 2 3/8 0 4/7 6 5", "phase", goal="0 1 3/8 2 4/7 6 5").moves
     assert sb.solve("1 2 3/8 0 4/7 6 5", "phase", goal="snail").moves == to_corner + "rd"

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import naive
-import naive_trimming as twin
 from slidebench.errors import InputError
 from slidebench.puzzle.moves import from_letters, pack_solutions, to_letters
 from slidebench.puzzle.shape import Shape
@@ -34,8 +33,8 @@ def test_moves_that_span_no_board(level, moves, left):
 @given(st.sampled_from([(2, 3), (3, 3), (4, 4), (3, 6)]), st.integers(0, 10**6))
 def test_without_a_board_the_result_fits_where_the_moves_did(shape, seed):
     height, width = shape
-    board = twin.board_with_blank(height * width, seed % (height * width))
-    moves = before = twin.random_walk(board, width, 150, seed, undo=0.1)
+    board = naive.board_with_blank(height * width, seed % (height * width))
+    moves = before = naive.random_walk(board, width, 150, seed, undo=0.1)
     for level in LEVELS:
         left = trimmed(moves, level)
         assert naive.play(board, width, left) == naive.play(board, width, moves)

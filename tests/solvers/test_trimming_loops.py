@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import naive
-import naive_trimming as twin
 from slidebench.puzzle.moves import from_letters, pack_solutions, to_letters
 from slidebench.puzzle.shape import Shape
 from slidebench.solvers.trimming.loops import cut_loops, trim_loops
@@ -41,22 +40,22 @@ def test_every_short_walk_on_2x2_matches_the_twin():
         for axis in turns:
             moves += ("du", "rl")[axis][side[axis]]
             side[axis] ^= 1
-        assert trimmed(moves, (2, 2)) == twin.cut_loops(board, 2, moves)
+        assert trimmed(moves, (2, 2)) == naive.cut_loops(board, 2, moves)
 
 
 @pytest.mark.parametrize("hash_mask", [-1, 0xF000, 3, 0])
 @pytest.mark.parametrize("shape", [Shape(2, 2), Shape(2, 3), Shape(3, 2), Shape(2, 4)])
 def test_a_batch_matches_the_twin_however_weak_the_hash(shape, hash_mask):
     blanks = np.arange(12) % shape.cells
-    boards = [twin.board_with_blank(shape.cells, blank) for blank in blanks]
+    boards = [naive.board_with_blank(shape.cells, blank) for blank in blanks]
     walks = [
-        twin.random_walk(board, shape.width, 40 * seed, seed) for seed, board in enumerate(boards)
+        naive.random_walk(board, shape.width, 40 * seed, seed) for seed, board in enumerate(boards)
     ]
     cut = cut_loops(
         pack_solutions([from_letters(walk) for walk in walks]), shape, blanks, hash_mask
     )
     expected = [
-        twin.cut_loops(board, shape.width, walk) for board, walk in zip(boards, walks, strict=True)
+        naive.cut_loops(board, shape.width, walk) for board, walk in zip(boards, walks, strict=True)
     ]
     assert [to_letters(cut.at(index)) for index in range(len(walks))] == expected
     assert expected != walks
@@ -65,10 +64,10 @@ def test_a_batch_matches_the_twin_however_weak_the_hash(shape, hash_mask):
 @given(st.integers(2, 5), st.integers(2, 5), st.integers(0, 300), st.integers(0, 10**6))
 def test_same_board_no_position_twice_and_nothing_more_to_cut(height, width, length, seed):
     blank = seed % (height * width)
-    board = twin.board_with_blank(height * width, blank)
-    moves = twin.random_walk(board, width, length, seed, undo=0.2)
+    board = naive.board_with_blank(height * width, blank)
+    moves = naive.random_walk(board, width, length, seed, undo=0.2)
     left = trimmed(moves, (height, width), blank)
-    boards = twin.positions(board, width, left)
+    boards = naive.positions(board, width, left)
     assert boards[-1] == naive.play(board, width, moves)
     assert len(set(boards)) == len(boards)
     assert len(left) <= len(naive.trim(moves))

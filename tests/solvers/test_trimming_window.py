@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import naive
-import naive_trimming as twin
 from slidebench.puzzle.goals import named_goal
 from slidebench.puzzle.moves import from_letters, to_letters
 from slidebench.puzzle.pairs import trim_solutions
@@ -29,7 +28,7 @@ def wasteful_walk(shape, seed):
     """A blank's cell, its board, and a phase solution with some random moves in front."""
     cells, width = shape[0] * shape[1], shape[1]
     board = naive.random_board(tuple(range(cells)), width, seed)
-    walk = twin.random_walk(board, width, 30, seed, undo=0.1)
+    walk = naive.random_walk(board, width, 30, seed, undo=0.1)
     return (
         board.index(0),
         board,
@@ -58,10 +57,10 @@ def test_on_small_boards_no_stretch_has_a_shorter_way(shape):
     for seed in range(3):
         blank, board, moves = wasteful_walk(shape, seed)
         left = trimmed(moves, shape, blank, 11 + seed)
-        boards = twin.positions(board, shape[1], left)
+        boards = naive.positions(board, shape[1], left)
         for start in range(len(left)):
             end = min(start + 11 + seed, len(left))
-            assert twin.distance(boards[start], boards[end], shape[1]) == end - start
+            assert naive.distance(boards[start], boards[end], shape[1]) == end - start
 
 
 @pytest.mark.parametrize("shape", [(2, 9), (6, 3), (5, 5)])
@@ -70,7 +69,7 @@ def test_on_large_boards_no_stretch_has_a_shorter_way_in_its_box(shape):
     left = trimmed(moves, shape, blank, 14)
     assert len(left) < len(naive.trim(moves))
     for stretch in {left[start : start + 14] for start in range(len(left))}:
-        assert twin.box_distance(stretch) == len(stretch)
+        assert naive.box_distance(stretch) == len(stretch)
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (4, 4), (5, 5)])
@@ -89,17 +88,17 @@ def test_the_window_counts_moves(shape):
 def test_same_board_no_loops_and_nothing_more_to_trim(shape, size, seed):
     blank, board, moves = wasteful_walk(shape, seed)
     left = trimmed(moves, shape, blank, size)
-    boards = twin.positions(board, shape[1], left)
+    boards = naive.positions(board, shape[1], left)
     assert boards[-1] == naive.play(board, shape[1], moves)
     assert len(set(boards)) == len(boards)
-    assert len(left) <= len(twin.cut_loops(board, shape[1], moves))
+    assert len(left) <= len(naive.cut_loops(board, shape[1], moves))
     assert trimmed(left, shape, blank, size) == left
 
 
 def test_a_loop_that_a_splice_closes_is_cut():
     loop = "rrddlluu" * 7  # seven laps restore the rim
     moves = loop[:-1] + "ruldrul"  # the same as loop + "rdlu", with no position twice
-    assert twin.cut_loops(tuple(range(9)), 3, moves) == moves
+    assert naive.cut_loops(tuple(range(9)), 3, moves) == moves
     assert trimmed(moves, (3, 3), 0, 7) == "rdlu"
 
 
@@ -118,7 +117,7 @@ def test_a_search_that_gives_up_tries_a_shorter_stretch(monkeypatch):
     monkeypatch.setattr(window, "_search_for", lambda _, size: box.BoxSearch(size, 1000))
     blank, _, moves = wasteful_walk((6, 6), 0)
     left = trimmed(moves, (6, 6), blank, 200)
-    assert all(twin.box_distance(left[start : start + 8]) == 8 for start in range(len(left) - 8))
+    assert all(naive.box_distance(left[start : start + 8]) == 8 for start in range(len(left) - 8))
 
 
 @pytest.mark.parametrize("shape", [(4, 4), (8, 8)])

@@ -1,6 +1,7 @@
 """A run's folder, for writing: one process at a time, and whole files only."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ from slidebench.solvers.contract import Answer, Status
 
 def existing_run(folder: Path, description: Mapping[str, Any]) -> Manifest | None:
     """The manifest to resume from, or None if the folder is free. Anything else is refused."""
-    with suppress(OSError):  # a folder that cannot be read is refused when it is written
+    with suppress(OSError):  # a folder that cannot be read is refused below, or when it is locked
         if (folder / MANIFEST_FILE).exists():
             manifest = read_manifest(folder)
             if changes := list(differences(manifest.description, dict(description))):
@@ -31,6 +32,8 @@ def existing_run(folder: Path, description: Mapping[str, Any]) -> Manifest | Non
             return manifest
         if any(not entry.name.startswith(".") for entry in folder.iterdir()):
             raise InputError(f"{folder} holds files and is not a run: choose a new or empty --out")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    make_writable_folder(nearest)  # tells now, without leaving a folder behind
     return None
 
 

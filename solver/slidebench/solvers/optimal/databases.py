@@ -26,7 +26,8 @@ class Database(NamedTuple):
 
 def _build(partition: Partition) -> Words:
     shape, size = partition.shape, partition.table_bytes
-    title = f"Building the {partition.label} table for {shape} ({size / 1e6:,.0f} MB)"
+    blank = f" with the blank in cell {partition.home}" if partition.home else ""
+    title = f"Building the {partition.label} table for {shape}{blank} ({size / 1e6:,.0f} MB)"
     if size > _WORTH_A_NOTE:
         note(title + ", once")
     table, start, done = np.zeros(size // 8, np.int64), 0, 0

@@ -25,7 +25,7 @@ class Automaton(NamedTuple):
 
 
 @kernel
-def _fill_no_undo(height: int, width: int, following: Indices) -> None:
+def fill_no_undo(height: int, width: int, following: Indices) -> None:
     cells = height * width
     for state in range(len(following)):
         for move in range(4):
@@ -38,7 +38,7 @@ def _fill_no_undo(height: int, width: int, following: Indices) -> None:
 def no_undo(shape: Shape) -> Automaton:
     """Leaves out only the move that undoes the last."""
     following = np.empty((5 * shape.cells, 4), np.int32)
-    _fill_no_undo(*shape, following)
+    fill_no_undo(*shape, following)
     return Automaton(following.ravel(), np.tile(np.arange(shape.cells, dtype=np.int32), 5))
 
 

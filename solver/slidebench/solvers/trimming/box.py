@@ -18,7 +18,7 @@ from slidebench.puzzle.shape import Shape
 from slidebench.solvers.optimal.deepening import EXHAUSTED, FOUND, PAUSED, allowance
 from slidebench.solvers.optimal.patterns import Indices
 from slidebench.solvers.optimal.plain_sweep import CURSOR, FRAME, Rules, advance, new_rules
-from slidebench.solvers.optimal.pruning import Automaton, _fill_no_undo
+from slidebench.solvers.optimal.pruning import Automaton, fill_no_undo
 from slidebench.solvers.trimming.scan import Scan, next_stretch, settle, splice
 from slidebench.solvers.trimming.span import span
 
@@ -53,7 +53,7 @@ def _set_goal(rules: Rules, board: Board, home: int) -> None:
 @inlined
 def _set_automaton(work: _Work, height: int, width: int) -> None:
     states = _STATES_A_CELL * height * width
-    _fill_no_undo(height, width, work.following[:states])
+    fill_no_undo(height, width, work.following[:states])
     for state in range(states):
         work.rules.automaton.blank[state] = state % (height * width)
 

@@ -1,0 +1,129 @@
+"""The optimal solver against the C yardstick and published node counts.
+
+The yardstick needs minutes for the two hard boards: leave them out with `-k "not hard"`.
+"""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import slidebench as sb
+from helpers import CHALLENGE, ROOT, as_boards, goal_of, reference_rows
+from measure import alternate, command, one_core, seconds_of
+from slidebench.scrambles.kernels import uniform_boards
+from slidebench.scrambles.reading import read_board
+from slidebench.solvers.calling import ready_engine
+from slidebench.solvers.contract import Context
+from slidebench.solvers.optimal.solver import OptimalSolver
+
+TRANSPOSED = "1 5 9 13/2 6 10 14/3 7 11 15/4 8 12 0"  # 72 moves from blank-last
+
+
+def searcher(heuristic, size="4x4", threads=1):
+    """A function from boards to answers, with its tables loaded."""
+    if heuristic[0].isdigit():
+        sb.build_table(size, heuristic=heuristic)
+    solver, goal, context = OptimalSolver(heuristic), goal_of(size), Context(threads=threads)
+    engine = ready_engine(solver, goal, solver.choose(goal))
+    return lambda boards: [engine.solve(board, context) for board in boards]
+
+
+def race(benchmark, solve, yardstick, boards, turns):
+    """Our answers, our seconds and the yardstick's, taking turns on one core."""
+    answers, seconds = [], np.zeros(2)
+
+    def take_turns():
+        for part in np.array_split(boards, turns):
+            seconds[0] += seconds_of(lambda: answers.extend(solve(part)))  # noqa: B023
+            lengths, theirs = yardstick(part)
+            seconds[1] += theirs
+            assert [len(answer.moves) for answer in answers[-len(part) :]] == lengths.tolist()
+
+    with one_core():
+        benchmark.pedantic(take_turns)
+    return answers, *seconds
+
+
+def report(figure, title, answers, ours, theirs):
+    count = len(answers)
+    nodes = sum(answer.nodes for answer in answers) / count
+    times = f"{ours / count * 1e3:,.2f} ms against {theirs / count * 1e3:,.2f} ms"
+    figure(title, f"{nodes:,.0f} nodes, {times}, {theirs / ours:.2f} times the yardstick's speed")
+
+
+def korfs(shared):
+    return as_boards(row["tiles"].split() for row in reference_rows(shared, "korf100.csv"))
+
+
+@pytest.mark.parametrize("heuristic", ["5-5-5", "6-6-3", "7-8"])
+def test_korfs_100(benchmark, figure, shared, yardstick, heuristic):
+    result = race(benchmark, searcher(heuristic), yardstick, np.tile(korfs(shared), (3, 1)), 12)
+    report(figure, f"Korf's 100, {heuristic}", *result)
+
+
+def test_uniform_boards(benchmark, figure, yardstick):
+    boards = uniform_boards(goal_of("4x4").shape, 0, 0, 1000)
+    report(figure, "1,000 uniform, 7-8", *race(benchmark, searcher("7-8"), yardstick, boards, 10))
+
+
+@pytest.mark.parametrize(
+    ("board", "goal"), [(CHALLENGE, "blank-first"), (TRANSPOSED, "blank-last")]
+)
+def test_hard_boards(benchmark, figure, yardstick, board, goal):
+    goal, tiles = read_board(board, goal=goal)
+    result = race(benchmark, searcher("7-8"), yardstick, goal.inward(tiles[np.newaxis]), 1)
+    report(figure, f"the {len(result[0][0].moves)}-move board, 7-8", *result)
+
+
+def test_two_cores_on_one_board(benchmark, figure):
+    goal, tiles = read_board(TRANSPOSED, goal="blank-last")
+    boards, nodes = goal.inward(tiles[np.newaxis]), {}
+    works = [
+        lambda n=n, solve=searcher("7-8", threads=n): nodes.update({n: solve(boards)[0].nodes})  # noqa: B008
+        for n in (1, 2)
+    ]
+    one, two = benchmark.pedantic(alternate, works)
+    figure("two cores on the 72-move board", one / two, "times one")
+    figure("  in nodes a second", nodes[2] / two / (nodes[1] / one), "times one")
+
+
+@pytest.mark.parametrize("number", [38, 40, 25])
+def test_5x5(benchmark, figure, shared, number):
+    row, solve = (
+        reference_rows(shared, "korf_felner_24.csv")[number - 1],
+        searcher("6-6-6-6", "5x5"),
+    )
+    (answer,) = benchmark.pedantic(solve, [as_boards([row["tiles"].split()])])
+    assert len(answer.moves) == int(row["optimal"])
+    nodes = f"{answer.nodes:,} nodes against {int(row['pdb6666_nodes']):,} published"
+    figure(
+        f"5x5 board {number}", f"{row['optimal']} moves, {nodes}, {benchmark.stats['min']:.1f} s"
+    )
+
+
+@pytest.mark.parametrize("size", ["3x4", "4x4", "5x5"])
+def test_building(benchmark, figure, tmp_path, size):
+    cost = benchmark.pedantic(
+        command, ["tables", "build", size], {"SLIDEBENCH_CACHE": str(tmp_path)}
+    )
+    (table,) = tmp_path.glob("tables/*.table")
+    text = (
+        f"{table.stat().st_size / 1e6:.0f} MB, {cost.seconds:.1f} s, peak {cost.megabytes:.0f} MB"
+    )
+    figure(f"tables build {size}, compiling included", text)
+
+
+def test_slidingpuzzle(benchmark, figure, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "peer"], check=True)
+    subprocess.run([tmp_path / "peer/bin/pip", "install", "--quiet", "slidingpuzzle"], check=True)
+    adapter = f"{tmp_path}/peer/bin/python {ROOT}/examples/slidingpuzzle_adapter.py"
+    solvers = [f"peer=cmd:goal=blank-last:{adapter}", "optimal", "search=optimal:heuristic=4-4"]
+    options = {"out": tmp_path / "run", "jobs": 1, "report": False}
+    frame = benchmark.pedantic(sb.run, [sb.scramble("3x3", 100), solvers], options).frame
+    assert set(frame.status) == {"solved"}
+    means = frame.groupby("solver")[["seconds", "raw_length"]].mean()
+    for solver, (seconds, length) in means.iterrows():
+        speed = f"{means.seconds['peer'] / seconds:,.0f} times slidingpuzzle's speed"
+        figure(f"100 3x3 boards, {solver}", f"{length:.2f} moves, {seconds * 1e3:.4f} ms, {speed}")

@@ -1,0 +1,129 @@
+"""Whole runs from the command line: speed, memory, cores, clusters and the harness's own cost."""
+
+import itertools
+import sys
+import time
+
+import pytest
+
+import naive
+import slidebench as sb
+from cluster import dask_cluster
+from helpers import goal_of
+from measure import alternate, command, one_core, seconds_of
+from slidebench.scrambles.kernels import uniform_boards
+
+
+@pytest.fixture
+def run(tmp_path):
+    """`slidebench run` into a new folder each time, with the kernels already compiled."""
+    folders = (tmp_path / f"run{number}" for number in itertools.count())
+    command("run", "--count", 50, "--out", next(folders))
+    return lambda *arguments: command("run", *arguments, "--out", next(folders))
+
+
+def test_a_million_boards(benchmark, figure, run):
+    boards = uniform_boards(goal_of("4x4").shape, 0, 0, 50_000).tolist()
+    with one_core():
+        ours, twin = benchmark.pedantic(
+            alternate,
+            [
+                lambda: run("--count", 10**6, "--solver", "phase", "--jobs", 1, "--no-report"),
+                lambda: [naive.PhaseSolver(board, 4).solve() for board in boards],
+            ],
+        )
+    twin *= 10**6 / len(boards)
+    text = f"{ours:.2f} s, 1/{twin / ours:.1f} of the twin's {twin:.0f} s (scaled from 50,000)"
+    figure("a whole run of 1,000,000 boards", text)
+
+
+def test_memory(benchmark, figure, run):
+    small, large = benchmark.pedantic(
+        lambda: [
+            run("--count", count, "--solver", "phase", "--jobs", 1) for count in (10**6, 10**7)
+        ]
+    )
+    figure("1,000,000 boards with the report", f"{small.seconds:.1f} s, {small.megabytes:.0f} MB")
+    figure("10,000,000 boards with the report", f"{large.seconds:.1f} s, {large.megabytes:.0f} MB")
+
+
+def optimal_run(count):
+    sb.build_table("4x4")
+    return "--count", count, "--solver", "optimal", "--no-report"
+
+
+def test_two_cores(benchmark, figure, run):
+    arguments = optimal_run(40_000)
+    works = [lambda: run(*arguments, "--jobs", 1), lambda: run(*arguments, "--jobs", 2)]
+    one, two = benchmark.pedantic(alternate, works, {"rounds": 2})
+    figure("40,000 optimal boards", f"{one:.1f} s, {two:.1f} s on two cores: {one / two:.2f} times")
+
+
+def test_dask(benchmark, figure, run, tmp_path):
+    arguments = optimal_run(130_000)
+    with dask_cluster(tmp_path, [{}, {}]) as (address, _):
+        works = [
+            lambda: run(*arguments, "--jobs", 2),
+            lambda: run(*arguments, "--scheduler", address),
+        ]
+        local, dask = benchmark.pedantic(alternate, works, {"rounds": 1})
+    figure(
+        "130,000 optimal boards", f"{local:.1f} s, {dask:.1f} s on Dask: {dask / local - 1:+.1%}"
+    )
+
+
+def test_the_coordinators_cost(benchmark, figure, tmp_path):
+    """Its processor time, Dask's client included, for full shards of an optimal run."""
+    sb.build_table("4x4")
+    with dask_cluster(tmp_path, [{}, {}]) as (address, _):
+
+        def cost(count):
+            began, options = time.process_time(), {"scheduler": address, "report": False}
+            done = sb.run(
+                sb.scramble("4x4", count), "optimal", out=tmp_path / f"{count}", **options
+            )
+            return time.process_time() - began, len(list(done.folder.glob("shards/*.parquet")))
+
+        cost(10)
+        seconds, shards = benchmark.pedantic(cost, [40_000])
+    figure("the coordinator's processor time", seconds / shards * 1e3, "ms a shard")
+
+
+@pytest.mark.parametrize("form", ["function", "program"])
+def test_the_harness_cost_of_an_outside_call(benchmark, figure, tmp_path, form):
+    """All the time that a board adds to a run, with a solver that answers without thinking."""
+    (tmp_path / "echo.py").write_text(
+        "import os, sys\n"
+        "def solve(board): return 'rl' * 25\n"
+        "if __name__ == '__main__':\n"
+        "    for line in sys.stdin.buffer: os.write(1, b'rl' * 25 + b'\\n')\n"
+    )
+    spec = {
+        "function": f"{tmp_path}/echo.py:solve",
+        "program": f"cmd:{sys.executable} {tmp_path}/echo.py",
+    }[form]
+
+    def run(count):
+        boards = sb.scramble("4x4", count, walk=0)
+        return sb.run(boards, spec, out=tmp_path / f"{count}", jobs=1, report=False)
+
+    with one_core():
+        run(1)
+        few, many = benchmark.pedantic(
+            lambda: [seconds_of(lambda n=n: run(n)) for n in (2, 100_002)]
+        )
+    frame = sb.Run(tmp_path / "100002").frame
+    assert set(frame.status) == {"solved"}
+    recorded = f"{frame.seconds.median() * 1e6:.1f} µs of it in `seconds`"
+    figure(f"the harness's cost, outside {form}", f"{(many - few) * 10:.0f} µs a board, {recorded}")
+
+
+def test_start_up(benchmark, figure, tmp_path):
+    solve = "solve", "14 1 9 6/4 8 12 5/7 2 3 0/10 11 13 15"
+    command(*solve)
+    works = [lambda: command("--help"), lambda: command(*solve)]
+    helping, solving = benchmark.pedantic(alternate, works, {"rounds": 5})
+    cold = command("run", "--out", tmp_path / "run", SLIDEBENCH_CACHE=str(tmp_path / "cache"))
+    figure("--help", helping, "s")
+    figure("a warm solve of a 4x4 board", solving, "s")
+    figure("the first `slidebench run`, with an empty cache", cold.seconds, "s")

@@ -1,0 +1,64 @@
+"""The package as users get it: in a clean environment, read-only, used from another folder."""
+
+import os
+import subprocess
+import sys
+import tomllib
+import urllib.request
+
+import pytest
+
+from helpers import ROOT
+
+pytestmark = pytest.mark.slow
+
+
+def lowest_versions():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+
+
+def contents(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git", "lowest"])
+def test_the_main_job_after_installing_from(source, tmp_path):
+    home, work = tmp_path / "environment", tmp_path / "work"
+    subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    pip, wanted = [home / "bin/pip", "--quiet"], [f"git+{ROOT.as_uri()}"]
+    if source != "git":
+        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+        wanted = [*tmp_path.glob("*.whl"), *(lowest_versions() if source == "lowest" else [])]
+    subprocess.run([*pip, "install", *wanted], check=True)
+    (package,) = home.glob("lib/*/site-packages/slidebench")
+    for file in (ROOT / "solver/slidebench").rglob("*.*"):
+        shipped = package / file.relative_to(ROOT / "solver/slidebench")
+        assert shipped.exists() or file.suffix == ".pyc"
+    subprocess.run(["chmod", "-R", "a-w", package], check=True)
+    installed = contents(package)  # root may write anyway, so look for changes too
+
+    work.mkdir()
+    (work / "solver.py").write_text((ROOT / "examples/breadth_first.py").read_text())
+    environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+    options = {"cwd": work, "env": environment | {"SLIDEBENCH_CACHE": str(tmp_path / "cache")}}
+    options |= {"stdout": subprocess.PIPE, "text": True}
+
+    def slidebench(*arguments, **more):
+        return subprocess.run([home / "bin/slidebench", *arguments], **options, **more)
+
+    report = slidebench("run", check=True).stdout.splitlines()[-1].removeprefix("Report: ")
+    assert "phase-unified" in (work / report).read_text()
+    assert slidebench("check", "solver.py:solve", "--size", "2x2").returncode == 0
+    no_dask = slidebench("run", "--scheduler", "tcp://127.0.0.1:1", stderr=subprocess.PIPE)
+    assert "[cluster]" in no_dask.stderr
+    with subprocess.Popen([home / "bin/slidebench", "play", "--no-browser"], **options) as server:
+        try:
+            address = next(word for word in server.stdout.readline().split() if "://" in word)
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            with direct.open(address) as page:
+                assert b"<script" in page.read()
+        finally:
+            server.kill()
+    assert contents(package) == installed
+    subprocess.run(["chmod", "-R", "u+w", package], check=True)
