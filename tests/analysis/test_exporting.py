@@ -84,6 +84,12 @@ def test_latex_keeps_its_columns(hostile_run, table):
     assert r"\$x\_1\$" in text and r"\_a\textbar{}b \& 50\% \textbackslash{}frac\{" in text
 
 
+def test_a_table_for_a_paper_counts_failures_without_the_debugging(made_up):
+    run = made_up(made_up_rows({"# a": [4, 6, "timeout"]}))
+    text = exported(run, "markdown", "summary")
+    assert "\n\\# a: timeout on 1 board.\n" in text and "reason" not in text
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_compiles(hostile_run, real_run, tmp_path):

@@ -13,7 +13,7 @@ from naive_analysis import made_up_rows
 from slidebench.analysis.accumulators import Counts
 from slidebench.analysis.plot_kinds import PLOT_KINDS
 from slidebench.analysis.plots import plot
-from slidebench.analysis.plots.distributions import bin_edges
+from slidebench.analysis.plots.distributions import bin_width, histogram
 from slidebench.analysis.plots.style import looks
 from slidebench.analysis.summary import summarize
 from slidebench.errors import InputError
@@ -86,7 +86,7 @@ def test_batch_times_are_not_drawn_as_a_distribution(real_run):
 def test_bins_draw_no_comb(step, span):
     lengths, counts = np.arange(100, 400, step), Counts()
     counts.add(np.repeat(lengths, np.where(lengths % 2, 10, 3000)))
-    heights = np.histogram(counts.values, bin_edges(counts, span), weights=counts.counts)[0]
+    heights = histogram(counts, bin_width(counts, span))[0]
     assert heights.sum() == counts.total and len(set(heights[1:-1])) == 1
 
 

@@ -76,6 +76,7 @@ def test_findings_without_an_optimum(made_up, without_plots):
     [
         ([4, 4], {"skip": [0]}, "Partial run: 0 of 2 boards"),
         ([4, 4], {"skip": [0], "shard_boards": 1}, "1 of 2 uniform 4x4 boards (partial run)"),
+        ([4, "timeout"], {}, "b solved 1 of 2 solvable boards"),
         (["timeout"] * 2, {}, "a timeout 2 0 reason 0"),
     ],
 )

@@ -43,7 +43,7 @@ def bounds(size: SizeTally) -> list[str]:
     return ["Not every board's optimum is known: the ratio to optimal lies between the two ratios."]
 
 
-def failures(size: SizeTally) -> list[str]:
+def failures(size: SizeTally, samples: bool) -> list[str]:
     """Solvers that failed in the same way share a line."""
     alike: dict[tuple[str, int, int, str], list[str]] = {}
     for solver in size.solvers:
@@ -52,7 +52,8 @@ def failures(size: SizeTally) -> list[str]:
             alike.setdefault(key, []).append(solver.label)
     return [
         f"{'Every solver' if 1 < len(labels) == len(size.solvers) else listed(labels)}: "
-        f"{status} on {_sample(Failure(boards, first, reason))}"
+        f"{status} on "
+        + (_sample(Failure(boards, first, reason)) if samples else f"{counted(boards, 'board')}.")
         for (status, boards, first, reason), labels in alike.items()
     ]
 
@@ -93,5 +94,12 @@ def repeats(size: SizeTally) -> list[str]:
     return [f"Lengths differ between repeats for {listed(varied)}; the first repeat's are used."]
 
 
-def all_for(size: SizeTally) -> list[str]:
-    return coverage(size) + bounds(size) + failures(size) + contradictions(size) + repeats(size)
+def all_for(size: SizeTally, samples: bool) -> list[str]:
+    """With `samples`, each kind of failure comes with a board and its reason."""
+    return (
+        coverage(size)
+        + bounds(size)
+        + failures(size, samples)
+        + contradictions(size)
+        + repeats(size)
+    )

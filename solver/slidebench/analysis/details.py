@@ -177,7 +177,8 @@ def growth_fits(run: StoredRun) -> Table | None:
         "The constant c of a fit of c n³ + d n² to the mean lengths.",
         rows,
         "The mean Manhattan distance, a lower bound, has c = 2/3. The greedy method has c = 8/3 "
-        "(Parberry, Algorithms 8(3), 2015). A fit to a few small sizes is a rough guide.",
+        "(Parberry, Algorithms 8(3), 2015). A fit to small sizes is a rough guide: "
+        "cancelling pairs mostly changes d, so raw and trimmed c differ little, either way.",
     )
 
 

@@ -13,7 +13,8 @@ from slidebench.analysis import caveats, tables
 from slidebench.analysis.blocks import chunks
 from slidebench.analysis.paired import pairs_table, pairwise
 from slidebench.analysis.rows import ROW_SCHEMA, to_frame
-from slidebench.analysis.summary import summarize, summary_table
+from slidebench.analysis.summary import notes_by_size, summarize, summary_table
+from slidebench.analysis.tally import tally
 from slidebench.errors import InputError, unknown
 from slidebench.feedback import note
 from slidebench.files import atomic_write, check_writable
@@ -89,7 +90,10 @@ def _to_read(run: StoredRun, table: str) -> tables.Table:
         )
         align = "".join("l" if _is_text(field) else "r" for field in ROW_SCHEMA)
         return tables.Table("", ROW_SCHEMA.names, cells, align)
-    return summary_table(run) if table == "summary" else pairs_table(run, pairwise(run))
+    if table == "pairs":
+        return pairs_table(run, pairwise(run))
+    notes = notes_by_size(list(tally(run).values()), samples=False)
+    return summary_table(run)._replace(notes=notes)
 
 
 def _to_load(run: StoredRun, table: str) -> tuple[pa.Schema, Iterable[pa.Table]]:

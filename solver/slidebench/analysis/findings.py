@@ -83,15 +83,16 @@ def _distance(size: SizeTally, solvers: list[SolverTally]) -> list[str]:
     low, high = moments.mean("bound").value, moments.mean("best").value
     if not low:
         return []
-    exact = size.reference.knows_optimal
+    exact, narrowed = size.reference.knows_optimal, size.common_boards < size.solvable
+    where = f" of the {wording.counted(size.common_boards, 'board')} compared" if narrowed else ""
     lines = [
-        f"The optimum averages {moves(low)} moves."
+        f"The optimum{where} averages {moves(low)} moves."
         if exact
-        else f"The mean optimum lies between the lower bound, {moves(low)} moves, and the best "
-        f"solutions found, {moves(high)}."
+        else f"The mean optimum{where} lies between the lower bound, {moves(low)} moves, and "
+        f"the best solutions found, {moves(high)}."
     ]
     if at_optimum := [one.label for one in solvers if _length(one) == low]:
-        lines.append(f"It is reached on every board by {listed(at_optimum, show=_label)}.")
+        lines.append(f"It is always reached by {listed(at_optimum, show=_label)}.")
     ratios = [
         f"Once trimmed, {_name(one)} takes {'' if exact else f'{_length(one) / high:.2f} to '}"
         f"{_length(one) / low:.2f} times the optimum."
@@ -123,6 +124,19 @@ def _ranking(solvers: list[SolverTally], pairs: pd.DataFrame) -> list[str]:
     ]
 
 
+def _coverage(size: SizeTally) -> list[str]:
+    short = sorted(
+        (one for one in size.solvers if one.solved < size.solvable), key=lambda one: one.solved
+    )
+    lines = [
+        f"{_name(one)} solved {one.solved:,} of {wording.counted(size.solvable, 'solvable board')}."
+        for one in short[:_MOST_NAMED]
+    ]
+    if rest := [one.label for one in short[_MOST_NAMED:]]:
+        lines.append(f"{listed(rest, show=_label)} also left boards unsolved.")
+    return lines
+
+
 def _speed(solvers: list[SolverTally]) -> list[str]:
     timed = [one for one in solvers if not math.isnan(one.mean("seconds"))]
     timed.sort(key=lambda solver: solver.mean("seconds"))
@@ -143,8 +157,8 @@ def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Findi
         "How much does trimming save?": _trimming(run, solvers),
         "Where is the waste?": _waste(solvers),
         "How far from optimal?": _distance(size, solvers),
-        "Which solver is better?" if len(solvers) > 1 else "How fast?": (
-            _ranking(solvers, pairs) + _speed(solvers)
+        "Which solver is better?" if len(size.solvers) > 1 else "How fast?": (
+            _ranking(solvers, pairs) + _coverage(size) + _speed(solvers)
         ),
     }
     return {question: lines for question, lines in answers.items() if lines}

@@ -112,11 +112,11 @@ def deeper_levels(run: StoredRun) -> list[str]:
     return list(DEEPER_LEVELS[: DEEPER_LEVELS.index(trim) + 1]) if trim in DEEPER_LEVELS else []
 
 
-def notes_by_size(sizes: Sequence[SizeTally]) -> list[str]:
+def notes_by_size(sizes: Sequence[SizeTally], samples: bool = True) -> list[str]:
     """Each caveat once, after the sizes that it holds for."""
     places: dict[str, list[str]] = {}
     for size in sizes:
-        for line in caveats.all_for(size):
+        for line in caveats.all_for(size, samples):
             places.setdefault(line, []).append(size.size)
     return [
         line if len(where) == len(sizes) else f"{wording.listed(where, 8)}: {line}"

@@ -114,7 +114,8 @@ def markdown_lines(table: Table) -> Iterator[str]:
     for cells in table.rows:
         yield line(map(_markdown, cells))
     for note in table.notes:
-        yield from ("", _markdown(note))
+        # A note may begin with a label, which must not start a heading or a list.
+        yield from ("", re.sub(r"^ *(\d*)([#+\-.)])", r"\1\\\2", _markdown(note)))
 
 
 def _latex(text: str) -> str:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
+from rich.cells import cell_len
+
 from slidebench.analysis.blocks import sides
 from slidebench.runs.stored import StoredRun
 
@@ -19,11 +21,17 @@ def plain(text: str, longest: int = 200) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+def _cut(label: str, columns: int) -> str:
+    """Some scripts take two columns a letter."""
+    cuts = (plain(label, letters) for letters in range(columns, 2, -1))
+    return next((cut for cut in cuts if cell_len(cut) <= columns), "...")
+
+
 def short_labels(labels: Sequence[str], longest: int) -> dict[str, str]:
     """Labels cut to length, numbered where the cut would make two the same."""
-    cut = [plain(label, longest) for label in labels]
+    cut = [_cut(label, longest) for label in labels]
     return {
-        label: short if cut.count(short) == 1 else f"{plain(label, longest - 4)} #{place + 1}"
+        label: short if cut.count(short) == 1 else f"{_cut(label, longest - 4)} #{place + 1}"
         for place, (label, short) in enumerate(zip(labels, cut, strict=True))
     }
 

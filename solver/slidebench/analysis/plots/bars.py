@@ -78,7 +78,7 @@ def _groups(
     ax.tick_params(axis="x", length=0)
     ax.set_ylim(0, max(1, ax.get_ylim()[1]))
     style.count_ticks(ax.yaxis)
-    ax.grid(axis="y")
+    style.grid(ax, "y")
     scene.common_title(ax, solvers)
     return entries
 

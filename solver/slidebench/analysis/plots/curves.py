@@ -35,7 +35,7 @@ def _cumulative(
         ax.plot(x, y, drawstyle="steps-post", markevery=[int(marked)], **look)
         entries.append((style.key(**look), scene.names[solver.label]))
     ax.set(xscale="log", xlim=(left, right), ylim=(0, 103), ylabel="Solvable boards (%)")
-    ax.grid()
+    style.grid(ax)
     scene.title(ax)
     return entries
 
@@ -110,7 +110,7 @@ def _size_axis(scene: Scene, ax: Axes, curves: dict[str, list[fitting.Point]]) -
     ax.set(xscale="log", xlim=(low, high), xlabel="Board size (log scale)")
     ax.set_xticks(list(named), list(named.values()))
     ax.xaxis.set_minor_locator(ticker.NullLocator())
-    ax.grid()
+    style.grid(ax)
     scene.title(ax, all_sizes=True)
 
 

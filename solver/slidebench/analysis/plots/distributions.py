@@ -18,24 +18,24 @@ _BASE, _PEAK = 0.42, 0.84  # in rows
 _FILL = 0.55
 
 
-def bin_edges(counts: Counts, span: float = 0) -> Array:
-    """Bins of an even width, so that each holds as many odd lengths as even ones.
+def bin_width(counts: Counts, span: float) -> int:
+    """Even, so that each bin holds as many odd lengths as even ones.
 
     A board's solutions share a parity, and bins of any other width would draw a comb. The width is
     Freedman and Diaconis's, but fits `span` moves, the whole axis, in a bounded number of bins.
     """
     spread = counts.quantile(0.75) - counts.quantile(0.25)
     ideal = max(2 * spread / math.cbrt(counts.total), span / _MOST_BINS)
-    width = 2 * max(1, round(ideal / 2))
+    return 2 * max(1, round(ideal / 2))
+
+
+def histogram(counts: Counts, width: int) -> tuple[Array, Array]:
+    """Heights and edges. Bins are centred on the values that they can hold."""
     first, last = counts.values[[0, -1]] // width
     one_parity = len(np.unique(counts.values % 2)) == 1
     shift = 1 - counts.values[0] % 2 if one_parity else 0.5
-    return np.asarray(np.arange(first, last + 2) * width - shift)
-
-
-def _shares(counts: Counts, span: float) -> tuple[Array, Array]:
-    edges = bin_edges(counts, span)
-    return np.histogram(counts.values, edges, weights=counts.counts)[0] / np.diff(edges), edges
+    edges = np.arange(first, last + 2) * width - shift
+    return np.histogram(counts.values, edges, weights=counts.counts)
 
 
 def _ridges(scene: Scene, ax: Axes, rows: Sequence[Sequence[Counts]], notes: Sequence[str]) -> None:
@@ -44,7 +44,7 @@ def _ridges(scene: Scene, ax: Axes, rows: Sequence[Sequence[Counts]], notes: Seq
     high = max(counts.values[-1] for row in rows for counts in row)
     for place, (solver, row) in enumerate(zip(scene.solvers, rows, strict=True)):
         colour, base = scene.look(solver).colour, place + _BASE
-        histograms = [_shares(counts, high - low) for counts in row]
+        histograms = [histogram(counts, bin_width(row[0], high - low)) for counts in row]
         scale = _PEAK / max(shares.max() for shares, _ in histograms)
         for outlined, (shares, edges) in enumerate(histograms):
             ax.stairs(

@@ -54,7 +54,7 @@ def trimming(scene: Scene, ax: Axes) -> None:
     ax.set(xlim=limits, ylim=limits, xlabel="Raw length (moves)", ylabel="Trimmed length (moves)")
     style.count_ticks(ax.xaxis)
     style.count_ticks(ax.yaxis)
-    ax.grid()
+    style.grid(ax)
     scene.title(ax, remark, "large marks: means" if scene.size.boards > 1 else "")
     style.legend(ax, [*entries, (diagonal, "nothing saved")])
 
@@ -72,7 +72,7 @@ def tradeoff(scene: Scene, ax: Axes) -> None:
     ax.set(xlabel="Mean time a board (log scale)", ylabel="Mean trimmed length (moves)")
     style.log_ticks(ax.xaxis, style.plain_time)
     style.count_ticks(ax.yaxis)
-    ax.grid()
+    style.grid(ax)
     scene.common_title(ax, solvers)
     style.legend(ax, entries)
 
@@ -108,7 +108,7 @@ def _by_depth(
     ax.set_xlabel("Optimal length (moves)")
     style.count_ticks(ax.xaxis)
     style.log_ticks(ax.yaxis, words)
-    ax.grid()
+    style.grid(ax)
     failed = any(solver.solved < scene.size.solvable for solver in solvers)
     if not remark and (failed or scene.size.optimal_known < scene.size.solvable):
         remark = "solved boards of known optimum only"

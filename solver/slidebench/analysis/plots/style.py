@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib import ticker
@@ -24,9 +24,6 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.7,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
-    "grid.linewidth": 0.6,
     "savefig.dpi": 300,
     "pdf.fonttype": 42,  # journals refuse Type 3
     "svg.hashsalt": "slidebench",  # the same run gives the same file
@@ -113,13 +110,18 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
         shown.set(text=literal(text), usetex=False)
 
 
+def grid(ax: Axes, axis: Literal["x", "y", "both"] = "both") -> None:
+    ax.set_axisbelow(True)
+    ax.grid(axis=axis, color="#e6e6e6", linewidth=0.6)
+
+
 def label_rows(ax: Axes, labels: Sequence[str]) -> None:
     """A row for each solver, from the top."""
     ax.set_yticks(range(len(labels)), [literal(label) for label in labels], usetex=False)
     ax.set_ylim(len(labels) - 0.45, -0.55)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
-    ax.grid(axis="x")
+    grid(ax, "x")
 
 
 def row_note(ax: Axes, row: int, text: str) -> None:
