@@ -64,6 +64,13 @@ def test_a_course_class_is_checked_step_by_step(scratch, method, body, complaint
     assert complaint is None or complaint in report.failures[0].reason
 
 
+def test_a_class_without_the_steps_is_checked_as_a_whole(scratch):
+    source = "class Puzzle:\n  def __init__(self, *_): pass\n  def solve_puzzle(self): return ''\n"
+    (scratch / "student.py").write_text(source)
+    (failure,) = sb.check("student.py:Puzzle:startup=120").failures
+    assert failure.reason.startswith("wrong: after 0 moves")
+
+
 def test_conflicts_counted_by_pairs_overestimate_seven_boards():
     heuristics = f"optimal:heuristic={ROOT}/examples/heuristics.py"
     report = sb.check(f"{heuristics}:conflicts_by_pairs", timeout=60)

@@ -8,7 +8,7 @@ from slidebench.cli.options import argument, flag, option
 
 
 def play(
-    board: Annotated[str | None, argument("[BOARD]", options.BOARD_HELP)] = None,
+    board: Annotated[str | None, argument("BOARD", options.BOARD_HELP)] = None,
     goal: options.Goal = None,
     size: Annotated[str | None, option("HxW", "Without a board, the size. Default 4x4.")] = None,
     moves: Annotated[str | None, option("TEXT", "Your own moves, to see beside the best.")] = None,
@@ -16,7 +16,9 @@ def play(
     port: Annotated[int, option("N", "Default any that is free.")] = 0,
     no_browser: Annotated[bool, flag("--no-browser", "Only print the address.")] = False,
 ) -> None:
-    """Play, and watch solutions, on a page served to this machine alone. Ctrl-C ends it.
+    """Play, and watch solutions, in a browser.
+
+    The page is served to this machine alone, until Ctrl-C.
 
     \b
     Example:

@@ -11,7 +11,7 @@ from slidebench.feedback import note
 
 def run(
     file: Annotated[
-        str | None, argument("[FILE]", "A file or folder of boards, or - for standard input.")
+        str | None, argument("FILE", "A file or folder of boards, or - for standard input.")
     ] = None,
     size: options.Sizes = None,
     count: options.Count = None,

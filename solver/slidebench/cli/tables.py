@@ -60,7 +60,7 @@ def list_tables() -> None:
 
 @app.command("remove")
 def remove(
-    which: Annotated[str | None, argument("[NAME|HxW]", "Default all tables.")] = None,
+    which: Annotated[str | None, argument("NAME|HxW", "Default all tables.")] = None,
 ) -> None:
     """Remove tables from the cache. They can always be built again.
 

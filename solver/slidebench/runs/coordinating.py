@@ -1,32 +1,25 @@
 """Carrying out a run: resolve it, then hand out the boards that no shard holds yet."""
 
-import heapq
-import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from slidebench.errors import InputError
-from slidebench.feedback import note, progress_bar
+from slidebench.feedback import note
 from slidebench.puzzle.notation import check_notation
 from slidebench.runs import plan as plans
+from slidebench.runs.dispatching import hand_out
 from slidebench.runs.executors import Executor, LocalExecutor
 from slidebench.runs.manifest import Manifest, now, write_manifest
-from slidebench.runs.measuring import SHARD_SECONDS, Job
 from slidebench.runs.plan import Plan, Settings
 from slidebench.runs.writing import ShardWriter, existing_run, locked
-from slidebench.scrambles.generated import GeneratedSet
 from slidebench.scrambles.sets import BoardSet
 from slidebench.solvers.calling import choices_of, ready_engine
 from slidebench.solvers.registry import create_solver, pin_sources
 from slidebench.solvers.specs import Form, SolverSpec
 
 RUNS_FOLDER = Path("reports")
-_SHARD_BYTES = 40_000_000  # roughly, in a worker's memory
-_ROW_BYTES = 500
-_FASTEST_GROWTH = 16
-_SECONDS_BEFORE_A_HINT = 30
 
 
 def _check_solvers(boards: BoardSet, specs: Sequence[SolverSpec]) -> None:
@@ -70,45 +63,6 @@ def _prepare_here(plan: Plan, boards: BoardSet) -> None:
             prepare_trimming(goal.shape, plan.settings.trim)
 
 
-def _most_boards(plan: Plan, boards: BoardSet) -> int:
-    """In one shard. A board's solution has about cells * (height + width) moves."""
-    moves = max(goal.shape.cells * sum(goal.shape) for goal in boards._counts)
-    return max(1, _SHARD_BYTES // (len(plan.turns) * (_ROW_BYTES + 4 * moves)))
-
-
-def _hand_out(plan: Plan, boards: BoardSet, writer: ShardWriter, executor: Executor) -> None:
-    """Jobs start at one board and grow to about a shard's time. What one leaves goes back."""
-    waiting, total, most = list(writer.missing), len(boards), _most_boards(plan, boards)
-    left = sum(stop - start for start, stop in waiting)
-    size, in_flight, hint_at = 1, 0, time.monotonic() + _SECONDS_BEFORE_A_HINT
-    may_hang = plan.settings.timeout is None
-    with progress_bar("Solving", total) as update:
-        while left:
-            while waiting and in_flight < executor.slots:
-                start, end = heapq.heappop(waiting)
-                stop = min(end, start + min(size, max(-(-left // executor.slots), size // 8)))
-                if stop < end:
-                    heapq.heappush(waiting, (stop, end))
-                piece = boards if isinstance(boards, GeneratedSet) else boards._batches(start, stop)
-                executor.submit(plan, Job(start, stop, piece, writer.carried(start)))
-                in_flight += 1
-            for job, outcome in executor.finished(patience=0.2):
-                writer.store(job.start, outcome)
-                if outcome.stop < job.stop:
-                    heapq.heappush(waiting, (outcome.stop, job.stop))
-                done = outcome.stop - job.start
-                left, in_flight = left - done, in_flight - 1
-                fitting = int(0.7 * SHARD_SECONDS * done / max(outcome.seconds, 1e-6))
-                size = max(1, min(fitting, max(size, _FASTEST_GROWTH * done), most))
-                hint_at = time.monotonic() + _SECONDS_BEFORE_A_HINT
-            update(total - left, f"{total - left:,} of {total:,} boards")
-            if may_hang and time.monotonic() > hint_at:
-                note(
-                    f"No board has finished for {_SECONDS_BEFORE_A_HINT} s; --timeout sets a limit"
-                )
-                may_hang = False
-
-
 def _record_environments(folder: Path, manifest: Manifest, executor: Executor) -> Manifest:
     for environment in executor.environments():
         if environment not in manifest.environments:
@@ -145,7 +99,7 @@ def carry_out(
             plan = Plan(specs, settings, manifest.choices, manifest.example_boards)
             if isinstance(executor, LocalExecutor):
                 _prepare_here(plan, boards)
-            _hand_out(plan, boards, writer, executor)
+            hand_out(plan, boards, writer, executor)
             _record_environments(folder, manifest, executor)  # workers may have joined
         writer.tidy()
     return folder

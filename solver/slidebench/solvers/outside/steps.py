@@ -54,6 +54,13 @@ def _check_invariants(theirs: Any, ours: Puzzle, rows: list[list[int]]) -> None:
 def solve_checking_steps(puzzle_class: type, grid: Ints) -> Any:
     """What `solve_puzzle` returns, unless a step or an invariant is wrong first."""
     height, width = grid.shape
+    if any(hasattr(puzzle_class, step.method) for step, _ in _steps(3, 3)):
+        _check_steps(puzzle_class, grid)
+    return puzzle_class(height, width, grid.tolist()).solve_puzzle()
+
+
+def _check_steps(puzzle_class: type, grid: Ints) -> None:
+    height, width = grid.shape
     rows = grid.tolist()
     ours = Puzzle(height, width, rows)
     _check_invariants(puzzle_class(height, width, grid.tolist()), ours, rows)
@@ -77,4 +84,3 @@ def solve_checking_steps(puzzle_class: type, grid: Ints) -> Any:
             )
         if _rows(theirs, height, width) != rows:
             raise NotSolvedError(f"{step} on {_show(before)} does not play the moves it returns")
-    return puzzle_class(height, width, grid.tolist()).solve_puzzle()
