@@ -77,6 +77,8 @@ def test_forms(value):
     [
         ("fe169b4c0a73d852", None, "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"),
         ("F E 1 6/9 B 4 C/0 A 7 3/D 8 5 2", None, "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"),
+        ("0xfe169b4c0a73d852", None, "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"),
+        ("+--+--+\n| 1| 2|\n+--+--+\n| 3|  |\n+--+--+", None, "1 2/3 0"),
         ("0123", None, "0 1/2 3"),
         ("1,2,3,", None, "1 2/3 0"),
         (",1,2,3", None, "0 1/2 3"),
@@ -137,7 +139,7 @@ def nested(depth):
         ("1 2/0 " + "9" * 5000, None, "is not a tile"),
         ([1, 2, 0, 10**5000], None, "is not a tile"),
         ([True, 2, 0, 3], None, "'True' is not a tile"),
-        ("1 2 3 4 5 6 7 8 0 12", None, "pass --size"),
+        ("1 2 3 4 5 6 7 8 0 12", None, "tile 12 is out of range and 9 is missing"),
         (nested(500), None, "is not a tile"),
         ("[" * 100_000, None, "0 tiles"),
         ("absent.txt", None, "absent.txt: cannot read"),

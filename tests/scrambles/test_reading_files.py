@@ -228,6 +228,7 @@ def test_faults_are_placed(read, content, message):
         (f"id,c1,c2,c3,c4,c5,c6,c7,c8,c9\na,{COMMAS_A}\nTotal{',20' * 9}", "line 3: skipped"),
         (f"tiles,goal\n{A},\n", "no goal is given"),
         (f"start,finish\n{A},{B}\n", "'finish' is not used"),
+        (f"tiles,length\n{A},2\n", "lengths are not used"),
         (f"tiles,moves\n{A},2\n", "holds counts"),
         (f"0,1,2,3,4,5,6,7,8\n{COMMAS_A}\n", "line 1: read as a board"),
     ],

@@ -125,12 +125,14 @@ def parse_board(tokens: Tokens, span: slice, sides: Sides, place: str) -> tuple[
         )
     rows = _settle_empty_cells([_cells(row) for row in _rows(values)], sides)
     tiles = [tile for row in rows for tile in row]
-    if len(rows) == 1 and not sides.cells:
+    is_unsized = len(rows) == 1 and not sides.cells
+    if is_unsized:
         _check_complete(tiles, place)
-    shape = shape_of([len(row) for row in rows], sides, place)
     if 0 not in tiles and len(tiles) in tiles:
         tiles[tiles.index(len(tiles))] = 0
-    return shape, checked_board(tiles, place)
+    if is_unsized and shapes_with(len(tiles)):
+        checked_board(tiles, place)  # a wrong tile comes before any question about the size
+    return shape_of([len(row) for row in rows], sides, place), checked_board(tiles, place)
 
 
 def _check_complete(tiles: list[int], place: str) -> None:

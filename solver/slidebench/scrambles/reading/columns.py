@@ -39,6 +39,7 @@ _SPELLINGS = {
         "(known)?(opt|optimal|optimum)(moves|steps)?",
         "dist|distance",
     ],
+    "length": ["(sol|solution|path)?(len|length|cost|depth)"],
     "moves": ["moves", "(optimal)?solution(moves)?"],
     "solver": ["solver"],
     "board": ["board"],
@@ -146,6 +147,8 @@ class Table:
                 place(0),
                 f"{quoted(layout.unused)} is not used; a goal belongs in one column named goal",
             )
+        if "length" in columns and "optimal" not in columns and "moves" not in columns:
+            self._collector.note(place(0), "lengths are not used; if optimal, name them optimal")
         if layout.cells:
             cells = zip(*map(column, layout.cells), strict=True)
             columns["tiles"] = list(map(",".join, cells))

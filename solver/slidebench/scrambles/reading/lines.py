@@ -45,7 +45,7 @@ def _piece(raw: list[str], offset: int) -> _Piece:
         parts = list(map(split_comment, lines))
         lines = [line for line, _ in parts]
         comments = {index: comment for index, (_, comment) in enumerate(parts) if comment}
-    if "---" in text or "===" in text:
+    if "--" in text or "==" in text:
         lines = ["" if _RULE.fullmatch(line) else line for line in lines]
     return _Piece(offset, lines, comments, tokenize(lines))
 

@@ -27,6 +27,7 @@ _KINDS = np.array(
     [next((_MARKS[marks] for marks in _MARKS if chr(byte) in marks), WORD) for byte in range(256)]
 )
 _PYTHON = re.compile(r"\b(?:np|numpy)\.u?int\d+\((\d+)\)|(?:\b\w+\.)?\barray\(|\bdtype=\w+")
+_HEX_PREFIX = re.compile(r"\b0x(?=[0-9a-fA-F]{16}\b)")
 _ASSIGNMENT = re.compile(r"^ *\w+ *= *(?=[\[({])", re.MULTILINE)
 _NUMBER = re.compile(r"([0-9]+)(?:[.,]0*|:)?|[0-9](?:\.[0-9]{1,20})?e\+?[0-9]{1,2}")
 _TYPOGRAPHY = str.maketrans(
@@ -106,6 +107,8 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     text = plain(text)
     if "(" in text:
         text = _PYTHON.sub(r"\1", text)
+    if "0x" in text:
+        text = _HEX_PREFIX.sub("", text)
     if "=" in text:
         text = _ASSIGNMENT.sub("", text)
     tokens = _split((text + "\n").encode(errors="replace"))
