@@ -31,7 +31,9 @@ def yardstick(shared, tmp_path_factory):
     if not shutil.which("cc"):
         pytest.skip("needs a C compiler")
     program = tmp_path_factory.mktemp("yardstick") / "yardstick"
-    subprocess.run(["cc", "-O3", "-march=native", shared / "yardstick.c", "-o", program], check=True)
+    subprocess.run(
+        ["cc", "-O3", "-march=native", shared / "yardstick.c", "-o", program], check=True
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([program], text=True, bufsize=1, **pipes) as process:
 

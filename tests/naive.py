@@ -1,8 +1,11 @@
-"""Slow, obvious twins of the package's ideas, in plain Python. Boards are tuples of tiles."""
+"""Slow, obvious twins of the package's ideas. Boards are tuples of tiles."""
 
 import random
 from functools import cache
 from itertools import combinations, count
+
+import numpy as np
+from scipy import stats
 
 STEPS = {"u": (-1, 0), "l": (0, -1), "r": (0, 1), "d": (1, 0)}
 
@@ -253,3 +256,14 @@ def box_distance(moves):
     height, width = max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
     board = board_with_blank(height * width, -min(rows) * width - min(columns))
     return distance(board, play(board, width, moves), width)
+
+
+def by_solver(frame, column):
+    """A row for each board and a column for each solver, on the boards that all solved."""
+    solved = frame[frame.status == "solved"]
+    return solved.pivot(index="board", columns="solver", values=column).dropna().astype(float)
+
+
+def margin(values):
+    low, high = stats.t.interval(0.95, len(values) - 1, np.mean(values), stats.sem(values))
+    return (high - low) / 2

@@ -5,8 +5,8 @@ from itertools import count
 import numpy as np
 import pytest
 
-import naive_analysis as naive
 import slidebench as sb
+from made_up import HOSTILE, made_up_rows, store
 from slidebench.runs.stored import StoredRun
 
 
@@ -14,7 +14,7 @@ from slidebench.runs.stored import StoredRun
 def made_up(tmp_path):
     """Store made-up rows as a new run."""
     numbers = count()
-    return lambda rows, **options: naive.store(tmp_path / f"run{next(numbers)}", rows, **options)
+    return lambda rows, **options: store(tmp_path / f"run{next(numbers)}", rows, **options)
 
 
 def _real(factory, boards, solvers, **options):
@@ -39,11 +39,11 @@ def all_3x3(tmp_path_factory):
 def hostile_run(tmp_path_factory):
     """Hostile text wherever a user can put it, with times and nodes for each board."""
     random = np.random.default_rng(0)
-    lengths = {label: (2 * random.integers(10, 40, 20)).tolist() for label in naive.HOSTILE}
+    lengths = {label: (2 * random.integers(10, 40, 20)).tolist() for label in HOSTILE}
     lengths["$x_1$"][3] = "crashed"
-    rows = naive.made_up_rows(
+    rows = made_up_rows(
         lengths,
-        name=naive.HOSTILE * 4,
+        name=HOSTILE * 4,
         optimal_length=[18, 20] * 10,
         seconds={label: random.lognormal(-6, 1, 20) for label in lengths},
         nodes={label: random.integers(0, 10**6, 20).tolist() for label in lengths},
@@ -51,4 +51,4 @@ def hostile_run(tmp_path_factory):
     for row in rows:
         row["reason"] = row.get("reason") and "@<script>alert(2)</script>"
     kind = {"kind": "file", "name": "<script>$\\bad{$.csv"}
-    return naive.store(tmp_path_factory.mktemp("hostile") / "run", rows, kind=kind)
+    return store(tmp_path_factory.mktemp("hostile") / "run", rows, kind=kind)

@@ -1,6 +1,6 @@
 import pytest
 
-from naive_analysis import made_up_rows
+from made_up import made_up_rows
 from slidebench.analysis import blocks
 from slidebench.analysis.comparing import compare
 from slidebench.errors import InputError

@@ -9,7 +9,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from naive_analysis import HOSTILE, made_up_rows
+from made_up import HOSTILE, made_up_rows
 from slidebench.analysis import exporting
 from slidebench.analysis.exporting import FORMATS, TABLES, export
 from slidebench.analysis.paired import pairwise

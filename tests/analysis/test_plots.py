@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from naive_analysis import made_up_rows
+from made_up import made_up_rows
 from slidebench.analysis.accumulators import Counts
 from slidebench.analysis.plot_kinds import PLOT_KINDS
 from slidebench.analysis.plots import plot

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import slidebench as sb
-from naive_analysis import made_up_rows
+from made_up import made_up_rows
 from slidebench.analysis import report
 from slidebench.analysis.paired import pairwise
 from slidebench.analysis.plots.scene import NothingToPlotError

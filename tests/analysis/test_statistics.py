@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-import naive_analysis as naive
+import naive
 from slidebench.analysis import growth
 from slidebench.analysis.accumulators import Counts, Leaders, Moments, lottery, ratio_counts
 from slidebench.analysis.paired import holm

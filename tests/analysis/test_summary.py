@@ -9,8 +9,8 @@ import pytest
 from rich.cells import cell_len
 from scipy import stats
 
-import naive_analysis as naive
-from naive_analysis import made_up_rows
+import naive
+from made_up import made_up_rows
 from slidebench.analysis import blocks
 from slidebench.analysis.paired import pairwise
 from slidebench.analysis.rows import rows_frame
@@ -225,3 +225,17 @@ def test_imports_are_light(module, unwanted):
     code = f"import sys, slidebench.analysis.{module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not unwanted & set(loaded)
+
+
+def test_times_far_above_the_processors_are_doubted(made_up):
+    cpu = {"calm": [0.9, 0.9], "waiting": [0.3, 0.3]}
+    rows = made_up_rows({"calm": [4, 6], "waiting": [4, 6]}, seconds=[1.0, 1.0], cpu_seconds=cpu)
+    assert "Times for waiting are well above" in format_summary(made_up(rows))
+
+
+def test_nodes_are_a_column_where_searches_are_compared(made_up):
+    lengths = {"a": [4, 6], "b": [4, 6]}
+    both = made_up_rows(lengths, nodes={"a": [1000, 3000], "b": [5, 7]})
+    one = made_up_rows(lengths, nodes={"a": [1000, 3000], "b": [None, None]})
+    assert "2,000" in format_summary(made_up(both))
+    assert "Nodes" not in format_summary(made_up(one))

@@ -43,9 +43,8 @@ def test_walks_never_undo_a_step_and_are_labelled(scratch):
     distances = distances_to(goal_of("3x3"))
     assert {distances[board] for board in flat(sb.scramble("3x3", 500, walk=5))} == {5}
     # Walks of 50 that may undo a step average about 13; uniform boards 21.97.
-    assert (
-        18 < np.mean([distances[board] for board in flat(sb.scramble("3x3", 2000, walk=50))]) < 21.97
-    )
+    walked = [distances[board] for board in flat(sb.scramble("3x3", 2000, walk=50))]
+    assert 18 < np.mean(walked) < 21.97
     run = sb.run(sb.scramble("3x3", 2, walk=50), "phase", report=False)
     assert run.frame.name.tolist() == ["walk50-0", "walk50-1"]
     assert "walk" in str(run)

@@ -62,8 +62,8 @@ def _fold_repeats(grids: Results) -> Results:
         deciding = np.argmax(grids["status"] != Status.SOLVED, axis=1)[:, None]
         for name in ("status", "row"):
             folded[name] = np.take_along_axis(grids[name], deciding, axis=1)[:, 0]
-        if "seconds" in grids:
-            folded["seconds"] = np.median(grids["seconds"], axis=1)
+        for name in grids.keys() & {"seconds", "cpu_seconds"}:
+            folded[name] = np.median(grids[name], axis=1)
         if "raw_length" in grids:
             folded["varied"] = np.ptp(grids["raw_length"], axis=1) > 0
     folded["solved"] = folded["status"] == Status.SOLVED

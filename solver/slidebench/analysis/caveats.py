@@ -7,6 +7,7 @@ from slidebench.analysis.wording import counted, listed, plain
 from slidebench.runs.stored import StoredRun
 
 OWN_BOARDS_MARK = "†"
+_WALL_OVER_CPU, _SECONDS_WAITED = 1.5, 1.0  # both must be passed before times are doubted
 
 
 def partial_run(run: StoredRun) -> list[str]:
@@ -94,6 +95,20 @@ def repeats(size: SizeTally) -> list[str]:
     return [f"Lengths differ between repeats for {listed(varied)}; the first repeat's are used."]
 
 
+def disturbed_times(size: SizeTally) -> list[str]:
+    waiting = []
+    for solver in size.active:
+        wall, cpu = solver.mean("seconds"), solver.mean("cpu_seconds")
+        if wall > _WALL_OVER_CPU * cpu and (wall - cpu) * solver.compared > _SECONDS_WAITED:
+            waiting.append(solver.label)
+    if not waiting:
+        return []
+    return [
+        f"Times for {listed(waiting)} are well above the processor time used: the solver waits, "
+        "or the machine was busy. If it was, run again on a quiet one, or with fewer --jobs."
+    ]
+
+
 def all_for(size: SizeTally, samples: bool) -> list[str]:
     """With `samples`, each kind of failure comes with a board and its reason."""
     return (
@@ -102,4 +117,5 @@ def all_for(size: SizeTally, samples: bool) -> list[str]:
         + failures(size, samples)
         + contradictions(size)
         + repeats(size)
+        + disturbed_times(size)
     )

@@ -129,15 +129,20 @@ def summary_table(
 ) -> Table:
     """For the given sizes, else for all."""
     caption = size_caption(run, sizes[0]) if len(sizes) == 1 else run_caption(run)
-    caption = f"{capitalised(caption)}, {wording.describe_goals(run)}"
+    caption = f"{capitalised(caption)}, {wording.describe_goals(run, [s.size for s in sizes])}"
     sizes = sizes or list(tally(run).values())
     optimal = all(size.knows_optimal for size in sizes if size.active)
+    # Nodes get a column where they are the point: one search alone, or several to compare.
+    searches = {s.label for size in sizes for s in size.solvers if not math.isnan(s.mean("nodes"))}
+    with_nodes = len(searches) >= min(2, len(run.manifest.solvers))
     rows = []
     for size in sizes:
         labels = marked_labels(size, longest)
         place = {"Size": size.size, "Boards": f"{size.boards:,}"} if len(sizes) > 1 else {}
         for solver in size.solvers:
             cells = _cells(summary_row(run, size, solver), optimal, deeper_levels(run), margins)
+            if with_nodes:
+                cells["Nodes a\nboard"] = number(solver.mean("nodes"), 0)
             rows.append(place | {"Solver": labels[solver.label]} | cells)
     if margins:
         intervals = any("±" in row["Raw\nmoves"] for row in rows)

@@ -32,6 +32,7 @@ _AVERAGED = [
     *columns.SEAM_SAVED,
     *columns.PAIR_SAVED,
     "seconds",
+    "cpu_seconds",
     "nodes",
 ]
 _LENGTHS = ["raw_length", "trimmed_length"]

@@ -7,10 +7,10 @@ from rich.cells import cell_len
 
 from slidebench.analysis.blocks import sides
 from slidebench.runs.stored import StoredRun
+from slidebench.solvers.limits import EXACT_CELLS
 
 MISSING = "-"
 PHASE_NAMES = ["blank's walk", "row by row", "last two rows", "last 2x2"]  # true for every goal
-_MOST_CELLS_FOR_UNIFORM_DEPTH = 12
 
 
 def plain(text: str, longest: int = 200) -> str:
@@ -115,7 +115,7 @@ def describe_boards(run: StoredRun, sizes: Sequence[str], done: int, planned: in
             text = f"{count} {noun} from random walks of {counted(boards['walk'], 'step')}"
         case "depth":
             cells = max(math.prod(sides(size)) for size in sizes)
-            uneven = ", not uniform" if cells > _MOST_CELLS_FOR_UNIFORM_DEPTH else ""
+            uneven = ", not uniform" if cells > EXACT_CELLS else ""
             text = f"{count} {noun}{depth}{uneven}"
         case _:
             name = boards.get("name")
@@ -123,6 +123,8 @@ def describe_boards(run: StoredRun, sizes: Sequence[str], done: int, planned: in
     return text if done == planned else f"{text} (partial run)"
 
 
-def describe_goals(run: StoredRun) -> str:
-    goals = list(dict.fromkeys(entry["goal"] for entry in run.manifest.sizes))
+def describe_goals(run: StoredRun, sizes: Sequence[str] = ()) -> str:
+    """Those of the given sizes, else of all."""
+    entries = (entry for entry in run.manifest.sizes if not sizes or entry["size"] in sizes)
+    goals = list(dict.fromkeys(entry["goal"] for entry in entries))
     return f"{'goal' if len(goals) == 1 else 'goals'} {listed(goals)}"

@@ -58,7 +58,7 @@ class Run:
         return summarize(self._stored)
 
     def pairs(self) -> "pd.DataFrame":
-        """Solver against solver, on the boards that both solved."""
+        """Solver against solver, paired board by board."""
         from slidebench.analysis.paired import pairwise
 
         return pairwise(self._stored)

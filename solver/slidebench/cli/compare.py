@@ -14,7 +14,7 @@ def compare(
     after: Annotated[Path, argument("RUN_B", "The run to judge, on the same boards.")],
     fail_if: Annotated[
         list[str] | None,
-        option("RULE", "Like length>1%, time>20% or coverage; may be repeated."),
+        option("RULE", "length>N%, raw-length>N%, time>N% or coverage; may be repeated."),
     ] = None,
 ) -> None:
     """Pair two runs of the same boards. With --fail-if, exits 1 on a regression.

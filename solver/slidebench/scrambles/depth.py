@@ -9,8 +9,9 @@ from slidebench.puzzle.board import Board, Boards, Ints, Tile
 from slidebench.puzzle.goals import Goal
 from slidebench.scrambles.kernels import pick, ranked_boards, stream_key, walk
 from slidebench.solvers.contract import Context, Limits, OneByOne, Status
+from slidebench.solvers.limits import EXACT_CELLS
 from slidebench.solvers.optimal.building import fill_table
-from slidebench.solvers.optimal.partitions import EXACT_CELLS, named_partition, views_of
+from slidebench.solvers.optimal.partitions import named_partition, views_of
 from slidebench.solvers.optimal.patterns import block_words
 from slidebench.solvers.optimal.solver import OptimalSolver
 

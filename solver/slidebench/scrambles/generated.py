@@ -13,6 +13,7 @@ from slidebench.puzzle.board import Boards
 from slidebench.puzzle.goals import Goal
 from slidebench.scrambles.kernels import enumerated_boards, stream_key, uniform_boards, walk
 from slidebench.scrambles.sets import Batch, BoardSet
+from slidebench.solvers.limits import EXACT_CELLS
 
 DEFAULT_COUNT = 1000
 MOST_BOARDS = 10**11
@@ -105,10 +106,10 @@ def generate(
             f"--all and {'--walk' if count is None else '--count'} exclude each other: give one"
         )
     for goal in goals:
-        if every and goal.shape.cells > _MOST_CELLS_FOR_ALL + (0 if depth is None else 2):
+        if every and goal.shape.cells > (_MOST_CELLS_FOR_ALL if depth is None else EXACT_CELLS):
             raise InputError(
-                f"--all is for sizes up to {_MOST_CELLS_FOR_ALL} cells (12 with --depth), and "
-                f"{goal.shape} has {goal.shape.cells}: use --count for a sample"
+                f"--all is for sizes up to {_MOST_CELLS_FOR_ALL} cells ({EXACT_CELLS} with "
+                f"--depth), and {goal.shape} has {goal.shape.cells}: use --count for a sample"
             )
     boards = GeneratedSet(
         tuple(dict.fromkeys(goals)),

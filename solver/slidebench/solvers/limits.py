@@ -8,6 +8,7 @@ from slidebench.errors import InputError, quoted, whole_number
 from slidebench.puzzle.shape import Shape
 from slidebench.solvers.contract import Limits
 
+EXACT_CELLS = 12  # up to this size, a table can hold every board
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 

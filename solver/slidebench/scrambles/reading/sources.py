@@ -46,6 +46,11 @@ def read_path(path: Path, collector: Collector) -> None:
     if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         _read_file(path, collector)
         return
+    if (path / "manifest.json").is_file() and (path / "shards").is_dir():
+        raise InputError(
+            f"{shown(path)}: is a run, not a set of boards; save its boards with "
+            "`slidebench export RUN --out boards.csv`, and give that file"
+        )
     for file in _files_in(path):
         first = collector.count
         try:

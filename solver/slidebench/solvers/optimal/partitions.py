@@ -13,9 +13,9 @@ from slidebench.errors import InputError, UnsupportedError, quoted
 from slidebench.puzzle.board import Board, Tile
 from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.shape import Shape
-from slidebench.solvers.optimal.patterns import MOST_CELLS, MOST_TILES, table_words
+from slidebench.solvers.limits import EXACT_CELLS
+from slidebench.solvers.optimal.patterns import MOST_CELLS, table_words
 
-EXACT_CELLS = MOST_TILES + 1
 BUILT_ON_DEMAND = 100_000_000  # bytes; a larger table waits for `tables build`
 LARGEST_TABLE = 450_000_000
 _LARGEST_OWN_TABLE = 2_000_000_000  # words are numbered in 28 bits

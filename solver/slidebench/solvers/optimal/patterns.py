@@ -27,7 +27,6 @@ from slidebench.puzzle.moves import DOWN, LEFT, RIGHT, UP, Moves, opposite
 from slidebench.puzzle.shape import Shape
 
 MOST_CELLS = 25
-MOST_TILES = 11
 Words = NDArray[np.int64]
 Indices = NDArray[np.int32]
 

@@ -1,27 +1,14 @@
-"""Slow, obvious twins of the analysis, on a whole run in one DataFrame; and made-up runs."""
+"""Runs with made-up rows, for testing the analysis."""
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy import stats
 
 from slidebench.runs.columns import SCHEMA
 from slidebench.runs.manifest import Manifest, this_environment, write_manifest
 from slidebench.runs.stored import SHARDS_FOLDER, StoredRun, shard_name
 
 HOSTILE = ["<script>alert(1)</script>", "$x_1$", "=1+1", r"_a|b & 50% \frac{", "[x]\x1b[2J\n"]
-
-
-def by_solver(frame, column):
-    """A row for each board and a column for each solver, on the boards that all solved."""
-    solved = frame[frame.status == "solved"]
-    return solved.pivot(index="board", columns="solver", values=column).dropna().astype(float)
-
-
-def margin(values):
-    low, high = stats.t.interval(0.95, len(values) - 1, np.mean(values), stats.sem(values))
-    return (high - low) / 2
 
 
 def made_up_rows(lengths, size=(4, 4), first_board=0, **columns):

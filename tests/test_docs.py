@@ -1,0 +1,96 @@
+"""The docs' commands and examples run, and show what they really print."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import slidebench as sb
+from helpers import ROOT, start
+from test_release import commands
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "data/README.md"]
+# These depend on the machine, or on which table is in its cache.
+VARYING = re.compile(r"[\d.,]+ ?(ns|µs|ms|s|nodes)\b|[ ─-]+")
+
+
+@pytest.fixture
+def checkout(scratch):
+    for folder in ("examples", "data", "reports/example"):
+        shutil.copytree(ROOT / folder, scratch / folder)
+
+
+def blocks(page, *languages):
+    pattern = rf"^```(?:{'|'.join(languages)})\n(.*?)^```"
+    return re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def run_line(cli, line):
+    """What the command prints. Tables are left to their own tests, being big."""
+    words = shlex.split(line, comments=True)[1:]
+    if words[:1] == ["tables"]:
+        words = [word.replace("4x4", "2x2") for word in words]
+    if words[:1] == ["play"]:
+        with start(*words, "--no-browser") as server:
+            address = server.stdout.readline()
+            server.kill()
+        assert "http://127.0.0.1" in address, line
+        return address
+    status, out, err = cli(*words)
+    assert status in (0, 1), f"{line}\n{err}"
+    return out + err * status
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_commands_links_and_code_of(page, cli, scratch):
+    for block in blocks(page, "sh", "console"):
+        block = block.replace("\\\n", "")
+        for line, shown in re.findall(
+            r"^(?:\$ )?(slidebench .*)\n((?:(?!\$ |slidebench |make ).*\n)*)", block, re.M
+        ):
+            printed = run_line(cli, line)
+            if block.startswith("$ "):
+                shown, printed = (VARYING.sub("", text) for text in (shown, printed))
+                assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), line
+    for code in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", code], check=True)
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+        file, _, anchor = target.partition("#")
+        linked = page.parent / file if file else page
+        assert linked.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
+
+
+@pytest.mark.usefixtures("checkout")
+def test_the_examples_in_help(cli):
+    for _, command in commands():
+        assert run_line(cli, command.help.split("Example:")[1].strip())
+
+
+@pytest.mark.usefixtures("scratch")
+def test_the_examples_in_docstrings():
+    runner, names = doctest.DocTestRunner(), {name: getattr(sb, name) for name in sb.__all__}
+    for name, thing in [("slidebench", sb), *names.items()]:
+        if name != "__version__":
+            assert thing.__doc__, name
+            runner.run(
+                doctest.DocTestParser().get_doctest(thing.__doc__, dict(names), name, None, 0)
+            )
+    assert runner.failures == 0
+    assert runner.tries > 30
+
+
+def test_the_standard_sets_are_small_and_their_optima_true(scratch):
+    files = sorted(ROOT.glob("data/*.csv"))
+    assert 0 < sum(file.stat().st_size for file in files) < 10**6
+    for file in files:
+        if "optimal" in file.read_text().partition("\n")[0]:
+            frame = sb.run(file, "optimal", jobs=1, report=False).frame
+            assert frame.raw_length.tolist() == frame.stated_length.tolist()
