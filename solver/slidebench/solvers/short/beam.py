@@ -25,6 +25,7 @@ LONGEST_PATH = 1 << 16  # short enough for costs to fit in 32 bits
 _CELLS_A_NODE = 32  # of room; a level that needs more loses its last nodes
 _BUCKETS = 256
 _LOOK_AHEAD = 16
+_IDLE_LEVELS = 64
 _NO_SCORE = 1 << 40
 
 _CHILD = np.dtype(
@@ -236,7 +237,9 @@ def _deepen(beam: Beam, scoring: Scoring, count: int) -> bool:
 def advance(beam: Beam, scoring: Scoring, patience: int, budget: int) -> tuple[int, int]:
     """Add whole levels, for about `budget` nodes; return the outcome and the nodes rated.
 
-    After any outcome but PAUSED, the result is `best_path` up to `cursor.best_depth`.
+    It pauses early when the score has stopped falling: the blank may have dug a pit in the
+    ground, which the caller can level. After any outcome but PAUSED, the result is `best_path`
+    up to `cursor.best_depth`.
     """
     cursor, nodes = beam.cursor[0], 0
     while nodes < budget:
@@ -248,4 +251,6 @@ def advance(beam: Beam, scoring: Scoring, patience: int, budget: int) -> tuple[i
             return FULL, nodes
         if _deepen(beam, scoring, count):
             return FINISHED, nodes
+        if (cursor.depth - cursor.best_depth) % _IDLE_LEVELS == _IDLE_LEVELS - 1:
+            break
     return PAUSED, nodes
