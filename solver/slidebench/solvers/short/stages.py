@@ -38,7 +38,7 @@ _CELLS_WORTH_ROUGH = 400
 _NARROWEST = 64
 _DISTANCE_AT_FULL_WIDTH = 500
 _NODES_BETWEEN_CHECKS = 500_000
-_PATIENCE = 60  # levels without a better score, on top of a walk across the board
+_PATIENCE = 60  # levels without a better score
 
 
 class LimitReachedError(Exception):
@@ -91,19 +91,21 @@ class Stages:
         """Play the moves to the best board that a beam finds."""
         rest = self.rest
         scoring, cells = self._scoring(rest.shape, rest.home, weights), field_cells(rest.shape)
+        # The last row's pull is strong enough to pay for a walk across the board as it goes.
+        patience = _PATIENCE + (0 if weights.last_row else 2 * sum(rest.shape))
         for _ in range(1 + 4 * _typical_distance(rest.shape) // LONGEST_PATH):
             field, tiles = np.arange(len(scoring.inside), dtype=np.int32), rest.tiles
             field[cells] = cells[tiles]
             beam = new_beam(self._width, field, cells[np.argmax(tiles == rest.home)])
-            outcome = self._run_beam(beam, scoring)
+            outcome = self._run_beam(beam, scoring, patience)
             steps = np.diff(beam.best_path[: beam.cursor[0]["best_depth"] + 1])
             rest.play(np.searchsorted(scoring.steps, steps).astype(Move))
             if outcome != FULL:
                 return
 
-    def _run_beam(self, beam: Beam, scoring: Scoring) -> int:
+    def _run_beam(self, beam: Beam, scoring: Scoring, patience: int) -> int:
         shape, cursor = self.rest.shape, beam.cursor[0]
-        grid, patience = field_cells(shape).reshape(shape), _PATIENCE + 2 * sum(shape)
+        grid = field_cells(shape).reshape(shape)
         # The ground is levelled between calls, so their size must not depend on the limits.
         budget = min(_NODES_BETWEEN_CHECKS, beam.width * max(16, shape.cells // 8))
         level_ground(scoring, beam.field, grid, beam.path[0])
