@@ -29,7 +29,7 @@ def blocks(page, *languages):
     return re.findall(pattern, page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-def run_line(cli, line):
+def run_line(cli, line, may_say_no=False):
     """What the command prints. Tables are left to their own tests, being big."""
     words = shlex.split(line, comments=True)[1:]
     if words[:1] == ["tables"]:
@@ -41,7 +41,7 @@ def run_line(cli, line):
         assert "http://127.0.0.1" in address, line
         return address
     status, out, err = cli(*words)
-    assert status in (0, 1), f"{line}\n{err}"
+    assert status == 0 or (status == 1 and may_say_no), f"{line}\n{err}"
     return out + err * status
 
 
@@ -53,7 +53,7 @@ def test_the_commands_links_and_code_of(page, cli, scratch):
         for line, shown in re.findall(
             r"^(?:\$ )?(slidebench .*)\n((?:(?!\$ |slidebench |make ).*\n)*)", block, re.M
         ):
-            printed = run_line(cli, line)
+            printed = run_line(cli, line, may_say_no=block.startswith("$ "))
             if block.startswith("$ "):
                 shown, printed = (VARYING.sub("", text) for text in (shown, printed))
                 assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), line
@@ -71,7 +71,7 @@ def test_the_commands_links_and_code_of(page, cli, scratch):
 @pytest.mark.usefixtures("checkout")
 def test_the_examples_in_help(cli):
     for _, command in commands():
-        assert run_line(cli, command.help.split("Example:")[1].strip())
+        run_line(cli, command.help.split("Example:")[1].strip())
 
 
 @pytest.mark.usefixtures("scratch")

@@ -64,6 +64,14 @@ def test_a_course_class_is_checked_step_by_step(scratch, method, body, complaint
     assert complaint is None or complaint in report.failures[0].reason
 
 
+def test_hanging_on_an_easy_large_board_is_a_failure():
+    def hangs(board):
+        time.sleep(99)
+
+    report = sb.check(sb.configure(hangs, startup=3), size="4x4", timeout=0.2)
+    assert report.failures[0].board.startswith("0 1 2 3/")
+
+
 def test_a_class_without_the_steps_is_checked_as_a_whole(scratch):
     source = "class Puzzle:\n  def __init__(self, *_): pass\n  def solve_puzzle(self): return ''\n"
     (scratch / "student.py").write_text(source)

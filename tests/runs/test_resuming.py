@@ -4,6 +4,8 @@ import json
 import os
 import random
 import signal
+import subprocess
+import sys
 import time
 
 import pandas as pd
@@ -133,6 +135,48 @@ def test_a_different_run_is_refused_with_what_changed(scratch, slow_solver):
     with pytest.raises(sb.InputError, match=r"breadth_first\.py changed"):
         sb.run(boards, solver, out="run")
     assert {path: path.read_bytes() for path in stored} == stored
+
+
+SCRIPT = """
+import slidebench as sb
+class Node:
+    letters = {"u", "d", "l", "r"}
+def solve(board):
+    return "".join(move for move in "%s" if move in Node.letters and move in {"l", "r", "x"})
+print(sb.run(["1 0/2 3"], solve, jobs=1, report=False).folder)
+"""
+
+
+def test_a_scripts_function_is_known_again_until_its_code_changes(scratch):
+    def folder(text, hash_seed):
+        (scratch / "script.py").write_text(text)
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed}
+        return subprocess.check_output([sys.executable, "script.py"], env=environment)
+
+    first = folder(SCRIPT % "l", "1")
+    assert folder("# moved down\n" + SCRIPT % "l", "2") == first
+    assert folder(SCRIPT % "r", "1") != first
+
+
+def test_a_solver_edited_during_a_run_stops_it(scratch):
+    (scratch / "edits.py").write_text(
+        "import os\ndef solve(board):\n    print('#', file=open(__file__, 'a'), flush=True)\n"
+        "    os._exit(1)\n"
+    )
+    with pytest.raises(sb.InputError, match=r"edits\.py changed during the run"):
+        sb.run(sb.scramble("2x2", 3), "edits.py:solve", jobs=1)
+
+
+def test_a_programs_code_is_watched_and_its_log_is_not(scratch):
+    program = f"#!{sys.executable}\nimport sys\nprint('ran', file=open(sys.argv[1], 'a'))\n"
+    (scratch / "real").write_text(program + "for line in sys.stdin: print('l', flush=True)\n")
+    (scratch / "real").chmod(0o700)
+    (scratch / "link").symlink_to("real")
+    for _ in range(2):
+        sb.run(["1 0/2 3"], "cmd:./link my.log", out="run", report=False)
+    (scratch / "real").write_text(program)
+    with pytest.raises(sb.InputError, match="link changed"):
+        sb.run(["1 0/2 3"], "cmd:./link my.log", out="run")
 
 
 def test_a_folder_of_other_files_is_left_alone(scratch):

@@ -1,3 +1,5 @@
+import shlex
+
 import pandas as pd
 import pytest
 
@@ -119,10 +121,13 @@ def test_deeper_trimming_is_further_columns():
     assert deep.window_length.sum() < deep.loops_length.sum()
 
 
-def test_the_manifests_command_repeats_the_run(cli):
-    import shlex
-
+@pytest.mark.parametrize("from_file", [False, True])
+def test_the_manifests_command_repeats_the_run(cli, scratch, from_file):
     boards = sb.scramble("2x3", 7, seed=2, walk=9, goal="snail")
+    if from_file:
+        (scratch / "sets").mkdir()
+        (scratch / "sets/my flat.txt").write_text("1 2 0 3 4 5\n")
+        boards = sb.read_boards("sets/my flat.txt", size=(2, 3))
     solvers = ["mine=phase", sb.configure("weighted", w=2)]
     run = sb.run(boards, solvers, timeout=3, keep_moves=True, report=False)
     status, out, err = cli(*shlex.split(run.manifest["command"])[1:], "--no-report")

@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from textwrap import dedent
 
 import psutil
@@ -96,6 +97,64 @@ def test_a_misbehaving_program_costs_one_row(scratch, misdeed, status, reason):
     assert frame.nodes[0] == 7
 
 
+@pytest.mark.parametrize("greeting", ["", "Solver 1.0\\nready"])
+def test_a_programs_greeting_is_passed_over(scratch, greeting):
+    source = f"import sys\nprint('{greeting}', flush=True)\n"
+    (scratch / "greets.py").write_text(source + "for _ in sys.stdin: print('l', flush=True)")
+    frame = frame_of(["1 0/2 3", "2 1/0 3", "1 0/2 3"], f"cmd:{sys.executable} greets.py")
+    assert frame.status.tolist() == ["solved", "wrong", "solved"]
+
+
+def test_a_steady_leak_in_quick_calls_is_caught():
+    def leaks(board, hoard=[]):  # noqa: B006
+        hoard.append(b"x" * 200_000)
+        return "l"
+
+    assert set(frame_of(["1 0/2 3"] * 2500, leaks, max_memory="100M").status) == {
+        "solved",
+        "out_of_memory",
+    }
+
+
+def test_one_failed_reload_costs_one_row(scratch):
+    write(
+        scratch / "flaky.py",
+        """
+        import os
+        from breadth_first import solve as search
+        if os.path.exists("died"):
+            os.remove("died")
+            raise OSError
+        def solve(board):
+            if board[1, 0] == 4:
+                open("died", "w").close()
+                os._exit(1)
+            return search(board)
+        """,
+    )
+    frame = frame_of([*BOARDS, BOARDS[0]], "flaky.py:solve")
+    assert frame.status.tolist() == ["solved", "crashed", "crashed", "solved"]
+
+
+def test_a_file_that_hangs_on_import_needs_no_timeout(scratch):
+    (scratch / "hangs.py").write_text("while True: pass")
+    assert all(
+        "startup=" in reason for reason in frame_of(BOARDS, "hangs.py:solve:startup=1").reason
+    )
+
+
+def test_lazy_moves_are_made_on_the_clock():
+    def lazy(board):
+        return sb.Result(time.sleep(0.05) or move for move in "l")
+
+    assert frame_of(["1 0/2 3"], lazy).seconds[0] >= 0.05
+
+
+def test_labels_may_be_numbers_or_hold_spaces():
+    solvers = "my own = phase", sb.configure("weighted", label=1.5, pruning=False)
+    assert frame_of(BOARDS[:1], *solvers).solver.tolist() == ["my own", "1.5"]
+
+
 def test_a_solvers_own_children_end_with_the_run(scratch):
     def solve(board):
         sleeper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"])
@@ -140,6 +199,7 @@ def test_a_file_that_does_not_load_fails_its_rows_and_a_missing_name_is_bad_inpu
         ("absent.py:solve", "cannot read the solver"),
         ("absent:solve", "no module absent"),
         ("cmd:./absent", "not a program"),
+        (f"cmd:{sys.executable} absent.py", "cannot read the solver"),
     ]:
         with pytest.raises(sb.InputError, match=message):
             sb.run(BOARDS, spec, out="refused")

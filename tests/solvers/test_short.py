@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import naive
 from helpers import goal_of, goal_with_blank_in
-from naive_short import short_cost
 from slidebench.errors import InputError
 from slidebench.puzzle.board import Tile
 from slidebench.puzzle.bounds import lower_bounds
@@ -72,7 +71,9 @@ def test_a_move_changes_the_cost_as_counting_afresh_does(case, weights):
     for child in children:
         after, source = tiles.tolist(), cells.tolist().index(child["blank"])
         after[blank], after[source] = after[source], home
-        costs = [short_cost(board, shape.width, home, weights) for board in (tiles.tolist(), after)]
+        costs = [
+            naive.short_cost(board, shape.width, home, weights) for board in (tiles.tolist(), after)
+        ]
         assert child["cost"] == costs[1] - costs[0]
 
 

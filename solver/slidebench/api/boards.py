@@ -1,6 +1,7 @@
 """Making, reading and saving sets of boards."""
 
 import numbers
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -52,7 +53,13 @@ def read_boards(source: Any, *, size: ShapeLike | None = None, goal: Any = None)
     >>> read_boards(["1 2 0/3 4 5", [[1, 0], [2, 3]]])[1].tolist()
     [[1, 0], [2, 3]]
     """
-    return reading.read_boards(source, size=size, goal=goal)
+    boards = reading.read_boards(source, size=size, goal=goal)
+    if isinstance(source, str | os.PathLike) and os.path.exists(source):  # noqa: PTH110
+        boards._arguments = [
+            str(source),
+            *([] if size is None else ["--size", str(as_shape(size))]),
+        ]
+    return boards
 
 
 def save_boards(

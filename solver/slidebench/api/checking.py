@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from slidebench.api.boards import listed_sizes
-from slidebench.errors import InputError, quoted
 from slidebench.puzzle.shape import ShapeLike, as_shape
 from slidebench.runs.checking import CheckReport, check_solver
-from slidebench.solvers.limits import checked_limits
+from slidebench.solvers.limits import checked_limits, checked_seconds
 from slidebench.solvers.specs import SolverLike, as_spec
 
 
@@ -29,8 +28,7 @@ def check(
     2x3: all 360 boards passed
     Passed: 360 boards solved.
     """
-    if not isinstance(seconds, int | float) or not seconds > 0:
-        raise InputError(f"--seconds cannot be {quoted(seconds)}: give seconds above 0")
+    seconds = checked_seconds("--seconds", seconds)
     shapes = [as_shape(each) for each in listed_sizes(size)]
     limits = checked_limits(timeout, None, max_memory)
     return check_solver(as_spec(solver), shapes, limits, optimal, seconds)

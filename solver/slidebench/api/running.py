@@ -1,6 +1,6 @@
 """Running a benchmark."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from slidebench.api.stored import Run
 from slidebench.errors import InputError, whole_number
 from slidebench.feedback import note
 from slidebench.files import PathLike
+from slidebench.puzzle.shape import ShapeLike
 from slidebench.runs.coordinating import carry_out
 from slidebench.runs.executors import Executor, LocalExecutor
 from slidebench.runs.plan import Settings, is_given
@@ -19,6 +20,8 @@ from slidebench.solvers.specs import GIVEN, SolverLike, SolverSpec, as_spec
 
 def _specs(boards: BoardSet, solvers: Any, notation: str | None) -> list[SolverSpec]:
     has_moves = boards._has_moves
+    if isinstance(solvers, Mapping):
+        raise InputError("solvers must be a list: label each with configure(solver, label=...)")
     if solvers is None:
         quick = [is_quick(goal.shape) for goal in boards._counts]
         solvers = [GIVEN] if has_moves else ["phase", "phase-unified"]
@@ -52,6 +55,8 @@ def run(
     boards: Any = None,
     solvers: SolverLike | Sequence[SolverLike] | None = None,
     *,
+    size: ShapeLike | None = None,
+    goal: Any = None,
     out: PathLike | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
@@ -67,7 +72,8 @@ def run(
 ) -> Run:
     """Run solvers on boards, verify every answer, and store the rows in the folder `out`.
 
-    `boards` is a BoardSet or anything that `read_boards` takes; by default 1,000 4x4 boards.
+    `boards` is a BoardSet or anything that `read_boards` takes, with its `size` and `goal`;
+    by default 1,000 4x4 boards.
     `solvers` are specs or functions; by default `phase`, `phase-unified` and, where it is quick,
     `optimal`. The default folder is under `reports/`, named from the run's description. The same
     call again resumes an unfinished run, and only opens a finished one.
@@ -95,8 +101,12 @@ def run(
             "--jobs and --scheduler exclude each other: a cluster's workers set its size"
         )
     cores = usable_cores() if jobs is None else whole_number("--jobs", jobs, 1, 1024)
-    if not isinstance(boards, BoardSet):
-        boards = scramble() if boards is None else read_boards(boards)
+    if boards is None:
+        boards = scramble(size or "4x4", goal=goal)
+    elif not isinstance(boards, BoardSet):
+        boards = read_boards(boards, size=size, goal=goal)
+    elif size is not None or goal is not None:
+        raise InputError("a BoardSet has its sizes and goal: give them to scramble or read_boards")
 
     def new_executor() -> Executor:
         if scheduler is None:

@@ -15,9 +15,9 @@ from slidebench.puzzle.goals import Goal, named_goal
 from slidebench.puzzle.shape import Shape, as_shape
 from slidebench.scrambles.kernels import enumerated_boards, stream_key, uniform_boards, walk
 from slidebench.solvers.calling import choices_of, ready_engine, solve_board
-from slidebench.solvers.contract import Batched, Context, Engine, Limits, Solver, Status
+from slidebench.solvers.contract import Batched, Context, Limits, Solver, Status
 from slidebench.solvers.limits import is_quick
-from slidebench.solvers.optimal.solver import OptimalSolver
+from slidebench.solvers.optimal.solver import reference_engine
 from slidebench.solvers.outside.python import PythonSolver
 from slidebench.solvers.registry import create_solver, pin_sources
 from slidebench.solvers.specs import Form, SolverSpec
@@ -26,6 +26,7 @@ _SIZES = "2x2 2x3 3x2 2x4 4x2 3x3 2x5 5x2 3x4 4x3 4x4 2x9 9x2 4x5 5x4 5x5 7x7 17
 _ALL_BOARDS_UP_TO = 9  # cells
 _SAMPLE = 200
 _WALKS = (0, 1, 2, 3, 4, 6, 8, 12, 16)
+_TRIVIAL_WALKS = 5  # no search is slow on the first of them, so a limit there is a fault
 _LIMITS = (Status.TIMEOUT.label, Status.NODE_LIMIT.label, Status.OUT_OF_MEMORY.label)
 _FAILURES_SHOWN = 20
 
@@ -60,15 +61,10 @@ class CheckReport:
         return "\n".join([*self._coverage, self._verdict, *shown])
 
 
-def _optimal_engine(goal: Goal) -> Engine:
-    solver = OptimalSolver()
-    return ready_engine(solver, goal, solver.choose(goal))
-
-
 def _all_boards(goal: Goal) -> tuple[Boards, Ints]:
     """Nearest to the goal first, with their optimal lengths."""
     boards = enumerated_boards(goal.shape, 0, math.factorial(goal.shape.cells) // 2)
-    engine = _optimal_engine(goal)
+    engine = reference_engine(goal)
     assert isinstance(engine, Batched)
     lengths = engine.solve(boards).solutions.lengths
     order = np.argsort(lengths, kind="stable")
@@ -90,7 +86,7 @@ class _Trial:
     def __init__(self, solver: Solver, goal: Goal, context: Context, optimal: bool) -> None:
         self.goal, self._context = goal, context
         self._engine = ready_engine(solver, goal, choices_of(solver, goal))
-        self._reference = _optimal_engine(goal) if optimal else None
+        self._reference = reference_engine(goal) if optimal else None
         self.passed = self.declined = 0
         self.status = ""
 
@@ -155,7 +151,8 @@ def _check_solver(
                 found = trial.first_failure(_sample(goal, with_uniform), seconds / 5)
                 failure = found[1] if found else None
                 text = f"{trial.passed:,} {'sampled' if with_uniform else 'easy'} boards passed"
-                if failure and may_be_slow and trial.status in _LIMITS:  # a search, not a fault
+                is_searching = may_be_slow and trial.passed >= _TRIVIAL_WALKS
+                if failure and is_searching and trial.status in _LIMITS:
                     failure, with_uniform = None, False
                     text += f", then it reached a limit ({trial.status})"
             if failure:

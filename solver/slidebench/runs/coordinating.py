@@ -92,8 +92,9 @@ def carry_out(
         writer = ShardWriter(folder, len(boards))
         if stored:
             left = sum(stop - start for start, stop in writer.missing)
-            state = f"{left:,} boards are left" if left else "it is finished, so nothing is redone"
-            note(f"{folder} holds this run already; {state}")
+            state = "it is finished, so nothing is redone; for a fresh run, give another --out"
+            state = f"{left:,} boards are left" if left else state
+            note(f"{folder} holds this run, begun {stored.created}; {state}")
         if writer.missing:
             manifest = _record_environments(folder, manifest, executor)
             plan = Plan(specs, settings, manifest.choices, manifest.example_boards)

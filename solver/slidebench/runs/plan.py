@@ -61,20 +61,14 @@ def check_labels(specs: Sequence[SolverSpec]) -> None:
         raise InputError("no solver was given: name one, like phase")
     label, count = Counter(spec.label for spec in specs).most_common(1)[0]
     if count > 1:
-        raise InputError(f"two solvers are labelled {quoted(label)}: name one, like other={label}")
-
-
-def _digest(content: bytes) -> str:
-    return xxhash.xxh3_64_hexdigest(content)
+        raise InputError(
+            f"two solvers are labelled {quoted(label)}: name one, like other={label}, "
+            "or from Python with configure(solver, label=...)"
+        )
 
 
 def describe(boards: BoardSet, specs: Sequence[SolverSpec], settings: Settings) -> dict[str, Any]:
-    solvers = []
-    for spec in specs:
-        files = {name: _digest(file.content) for name, file in sorted(spec._files.items())}
-        if spec._pickled:
-            files["(the function)"] = _digest(spec._pickled)
-        solvers.append({"label": spec.label, "spec": spec._text, "files": files})
+    solvers = [{"label": s.label, "spec": s._text, "files": dict(s._checksums)} for s in specs]
     return {"boards": boards._describe(), "solvers": solvers, **asdict(settings)}
 
 
@@ -84,14 +78,14 @@ def folder_name(description: Mapping[str, Any]) -> str:
     words = [boards["name"].rsplit(".", 1)[0]] if "name" in boards else boards["sizes"][:4]
     words = [*words, boards["kind"], str(boards.get("count", ""))]
     readable = re.sub(r"[\W_]+", "-", "-".join(words), flags=re.ASCII)[:60].strip("-")
-    return f"{readable}-{_digest(repr(description).encode())[:8]}"
+    return f"{readable}-{xxhash.xxh32_hexdigest(repr(description).encode())}"
 
 
 def command_line(boards: BoardSet, specs: Sequence[SolverSpec], settings: Settings) -> str:
     described = boards._describe()
     words = ["slidebench", "run"]
     if described["kind"] == "file":
-        words.append(described["name"])
+        words += boards._arguments or [described["name"]]
     for size in described.get("sizes", []):
         words += ["--size", size]
     flags = {key: described.get(key) for key in ("count", "seed", "walk", "depth")}

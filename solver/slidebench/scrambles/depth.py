@@ -13,7 +13,7 @@ from slidebench.solvers.limits import EXACT_CELLS
 from slidebench.solvers.optimal.building import fill_table
 from slidebench.solvers.optimal.partitions import named_partition, views_of
 from slidebench.solvers.optimal.patterns import block_words
-from slidebench.solvers.optimal.solver import OptimalSolver
+from slidebench.solvers.optimal.solver import reference_engine
 
 _ATTEMPTS = 5_000
 _PROOF = Context(Limits(nodes=200_000_000))
@@ -69,8 +69,7 @@ level_of = lru_cache(maxsize=4)(Level)
 
 @lru_cache(maxsize=4)
 def _prover(goal: Goal) -> OneByOne:
-    solver = OptimalSolver()
-    engine = solver.prepare(goal, solver.choose(goal))
+    engine = reference_engine(goal)
     assert isinstance(engine, OneByOne)
     return engine
 

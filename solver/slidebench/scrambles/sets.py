@@ -37,6 +37,8 @@ class BoardSet(ABC):
     itself, and may change.
     """
 
+    _arguments: Sequence[str] = ()  # those that read it on the command line, if it is a file's
+
     @abstractmethod
     def __len__(self) -> int: ...
 
@@ -64,6 +66,8 @@ class BoardSet(ABC):
             yield self._batches(start, min(start + step, len(self)))
 
     def __getitem__(self, index: int) -> Ints:
+        if isinstance(index, slice):
+            raise TypeError("a BoardSet takes single indices: slice list(boards) instead")
         number = range(len(self))[index]
         (batch,) = self._batches(number, number + 1)
         return batch.boards.reshape(batch.goal.shape).astype(np.int64)

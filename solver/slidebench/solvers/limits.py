@@ -1,6 +1,7 @@
 """What solving may cost: the user's limits, this machine's cores, and the sizes that are quick."""
 
 import math
+import numbers
 import os
 import re
 
@@ -12,11 +13,15 @@ EXACT_CELLS = 12  # up to this size, a table can hold every board
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
+def checked_seconds(option: str, value: object) -> float:
+    if not (isinstance(value, numbers.Real) and 0 < float(value) < math.inf):
+        raise InputError(f"{option} cannot be {quoted(value)}: give seconds above 0")
+    return float(value)
+
+
 def checked_limits(
     timeout: float | None, max_nodes: int | None, max_memory: int | str | None = None
 ) -> Limits:
-    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
-        raise InputError(f"--timeout cannot be {quoted(timeout)}: give seconds above 0")
     memory = None
     if max_memory is not None:
         match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(I?)B?", str(max_memory).strip().upper())
@@ -28,7 +33,7 @@ def checked_limits(
                 f"--max-memory cannot be {quoted(max_memory)}: write it like 500M or 2G"
             )
     nodes = None if max_nodes is None else whole_number("--max-nodes", max_nodes, 1, 10**18)
-    return Limits(None if timeout is None else float(timeout), nodes, memory)
+    return Limits(None if timeout is None else checked_seconds("--timeout", timeout), nodes, memory)
 
 
 def usable_cores() -> int:

@@ -38,6 +38,7 @@ class Form(Enum):
 
 
 class SourceFile(NamedTuple):
+    host: str
     path: str
     content: bytes
 
@@ -53,6 +54,8 @@ class SolverSpec:
     _options: Mapping[str, str] = field(default_factory=dict)
     _pickled: bytes | None = None  # stands in for the target when that was an object
     _files: Mapping[str, SourceFile] = field(default_factory=dict)  # by importable name
+    _checksums: Mapping[str, str] = field(default_factory=dict)  # of all that it is made of
+    _load_failure: str | None = None
 
     def __repr__(self) -> str:
         return f"<SolverSpec {self.label}>"
@@ -98,16 +101,28 @@ def _split(text: str) -> tuple[Form, str, str]:
     raise unknown("solver", name, [*BUILT_IN, *installed, "FILE.py:NAME", "cmd:PROGRAM"])
 
 
-def _pickled(function: Callable[..., Any]) -> bytes:
+def _with_function(spec: SolverSpec, function: Callable[..., Any]) -> SolverSpec:
     import cloudpickle
 
+    from slidebench.solvers.outside.identity import function_checksum
+
     try:
-        return bytes(cloudpickle.dumps(function))
+        pickled, checksums = (
+            cloudpickle.dumps(function),
+            {"(function)": function_checksum(function)},
+        )
     except Exception as error:
         raise InputError(
             f"solver {_name_of(function)} cannot be sent to a child process ({error}): "
             "put it in a file and pass FILE.py:NAME"
         ) from None
+    return replace(spec, _target=_name_of(function), _pickled=pickled, _checksums=checksums)
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return _name_of(value) if callable(value) else str(value)
 
 
 def _name_of(function: object) -> str:
@@ -125,32 +140,33 @@ def _with_options(spec: SolverSpec, given: Mapping[str, Any]) -> SolverSpec:
                 options.setdefault("w", "1.5")
             spec = replace(spec, _form=Form.HEURISTIC, _target=heuristic)
             if callable(heuristic):
-                spec = replace(spec, _target=_name_of(heuristic), _pickled=_pickled(heuristic))
+                spec = _with_function(spec, heuristic)
     else:
         allowed = OUTSIDE_OPTIONS
     for key in options.keys() - set(allowed):
         if not allowed:
             raise InputError(f"solver {spec._target} takes no options: remove {quoted(key)}")
         raise unknown(f"option of {quoted(spec._target)}:", key, allowed)
-    return replace(spec, _options={key: str(value) for key, value in options.items()})
+    return replace(spec, _options={key: _option_text(value) for key, value in options.items()})
 
 
 def as_spec(solver: SolverLike, label: str | None = None, **options: Any) -> SolverSpec:
+    label = None if label is None else str(label)
     if isinstance(solver, SolverSpec):
         if options:
             raise InputError(
                 f"solver {solver.label} is configured already: give all options at once"
             )
         return replace(solver, label=label or solver.label)
-    extra = ",".join(f"{key}={_name_of(v) if callable(v) else v}" for key, v in options.items())
+    extra = ",".join(f"{key}={_option_text(value)}" for key, value in options.items())
     if callable(solver):
         text = _name_of(solver)
-        spec = SolverSpec("", text, Form.PYTHON, text, _pickled=_pickled(solver))
+        spec = _with_function(SolverSpec("", text, Form.PYTHON, text), solver)
         written = ""
     elif isinstance(solver, str):
         text = solver.strip()
-        if labelled := re.fullmatch(r"([^\s:=/\\]+)=(.+)", text, re.DOTALL):
-            label, text = label or labelled[1], labelled[2]
+        if labelled := re.fullmatch(r"([^:=/\\]+)=(.+)", text, re.DOTALL):
+            label, text = label or labelled[1].strip(), labelled[2].strip()
         form, target, written = _split(text)
         spec = SolverSpec("", text, form, target)
     else:

@@ -94,6 +94,8 @@ class OptimalSolver(Solver):
                 f"Using the {chosen.label} table for {goal.shape}; {_build_command(goal)} "
                 f"makes the faster {wanted.label} ({size})"
             )
+        elif not named and chosen.label != "exact":
+            note(f"Using the {chosen.label} table for {goal.shape}")
         return {"heuristic": chosen.label, "table": chosen.table_name}
 
     def prepare(self, goal: Goal, choices: Choices) -> Engine:
@@ -117,6 +119,16 @@ class OptimalSolver(Solver):
             return Batched(partial(solve_exactly, database, goal))
         batched = partial(PatternSweep, database, automaton(goal.shape))
         return OneByOne(Search(batched, goal.inner_tiles, self._weight).solve)
+
+
+def reference_engine(goal: Goal) -> Engine:
+    """For the package's own proofs: the best that is at hand, without a note about it."""
+    if goal.shape.cells > MOST_CELLS:
+        return OptimalSolver().prepare(goal, {"heuristic": "linear-conflict"})
+    strongest = partitions.strongest_within(goal, LARGEST_TABLE)
+    if not _is_at_hand(strongest):
+        strongest = partitions.strongest_within(goal, BUILT_ON_DEMAND)
+    return OptimalSolver().prepare(goal, {"heuristic": strongest.label})
 
 
 class WeightedSolver(OptimalSolver):

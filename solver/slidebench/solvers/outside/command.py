@@ -3,17 +3,20 @@
 import os
 import re
 import shlex
-import time
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from slidebench.errors import InputError, quoted
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal
-from slidebench.solvers.contract import Context, Status
+from slidebench.puzzle.notation import read_moves
+from slidebench.solvers.contract import Context, Limits, Status
 from slidebench.solvers.outside.process import Child
 from slidebench.solvers.outside.shipping import local_files
 from slidebench.solvers.outside.solver import OutsideSolver, Reply, longest_reply, request_line
 
+_GREETING_LINES, _GREETING_SECONDS = 50, 2
 _NODES = re.compile(r"nodes=(\d{1,18})")
 
 
@@ -41,9 +44,9 @@ class CommandSolver(OutsideSolver):
 
     def _ask(self, child: Child, goal: Goal, board: Board, context: Context) -> Reply:
         request = request_line(goal.shape, board)
-        cpu_before, began = child.cpu_seconds(), time.perf_counter()
+        cpu_before = child.cpu_seconds()
         line = child.ask(request, context, longest_reply(goal.shape))
-        seconds, cpu_after = time.perf_counter() - began, child.cpu_seconds()
+        seconds, cpu_after = child.seconds, child.cpu_seconds()
         cpu = None if cpu_before is None or cpu_after is None else cpu_after - cpu_before
         text = line.decode(errors="replace").strip()
         if text == "unsupported":
@@ -55,6 +58,16 @@ class CommandSolver(OutsideSolver):
         if nodes := _NODES.fullmatch(last):
             return Reply(Status.SOLVED, moves, int(nodes[1]), seconds, cpu)
         return Reply(Status.SOLVED, text, None, seconds, cpu)
+
+    def _warm_up(self, child: Child, goal: Goal, board: Board, context: Context) -> None:
+        """Lines before the answer, such as a greeting, are passed over."""
+        reply = self._ask(child, goal, board, context)
+        text, brief = reply.text, replace(context, limits=Limits(seconds=_GREETING_SECONDS))
+        for _ in range(_GREETING_LINES if reply.status == Status.SOLVED else 0):
+            with suppress(InputError):
+                if len(read_moves(_NODES.sub("", text), self._notation, board, goal.shape)):
+                    return
+            text = child.ask(b"", brief, longest_reply(goal.shape)).decode(errors="replace")
 
     def _on_nonsense(self) -> None:
         self._dismiss()  # its real answer may follow, and be taken for the next board's

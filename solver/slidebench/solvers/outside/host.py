@@ -53,8 +53,7 @@ def _solving(target: Callable[..., Any], setup: dict[str, Any]) -> Callable[...,
     return partial(_with_class, target) if isinstance(target, type) else target
 
 
-def _reply_of(result: Any) -> dict[str, Any]:
-    moves, nodes = getattr(result, "moves", result), getattr(result, "nodes", None)
+def _reply_of(moves: Any, nodes: Any) -> dict[str, Any]:
     if isinstance(moves, bytes):
         moves = moves.decode(errors="replace")
     elif not isinstance(moves, str) and hasattr(moves, "__iter__"):
@@ -75,14 +74,16 @@ def _answer(solve: Callable[..., Any], request: str) -> dict[str, Any]:
     cpu, wall = time.process_time(), time.perf_counter()
     try:
         result = solve(*words, grid)
-        if hasattr(result, "__next__"):  # a generator has not done its work yet
-            result = list(result)
+        moves = getattr(result, "moves", result)
+        if hasattr(moves, "__next__"):  # a generator has not done its work yet
+            moves = list(moves)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        return _reply_of(result) | {"wall": wall, "cpu": cpu}
+        return _reply_of(moves, getattr(result, "nodes", None)) | {"wall": wall, "cpu": cpu}
     except UnsupportedError as error:
         return {"status": "UNSUPPORTED", "text": str(error) or "the solver declined the board"}
     except NotSolvedError as error:
-        status = "NODE_LIMIT" if error.status == "node_limit" else "WRONG"
+        passed_on = error.status in ("timeout", "node_limit", "unsupported")
+        status = error.status.upper() if passed_on else "WRONG"
         return {"status": status, "text": str(error)}
     except MemoryError as error:
         return {"status": "OUT_OF_MEMORY", "text": _describe(error)}

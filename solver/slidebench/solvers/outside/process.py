@@ -56,7 +56,7 @@ class _Guard:
         with self._lock:
             if not self._reaper:
                 self._reaper = subprocess.Popen(
-                    [sys.executable, "-I", "-S", reaper.__file__],
+                    [sys.executable, "-P", reaper.__file__],
                     bufsize=0,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
@@ -116,7 +116,9 @@ class Child:
         self._drain = threading.Thread(target=self._keep_last_errors, daemon=True)
         self._drain.start()
         self._verdict: tuple[Status, str] | None = None
-        self._surplus = False
+        self._surplus = b""
+        self._memory_due = 0.0
+        self.seconds = 0.0  # from the latest question to its reply
         self._closed = threading.Lock()
 
     def _keep_last_errors(self) -> None:
@@ -126,18 +128,11 @@ class Child:
                 self._errors = (self._errors + chunk)[-_KEPT_ERROR_BYTES:]
 
     def _family(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            if self._process.returncode is None:
-                head = psutil.Process(self._process.pid)
-                return [head, *head.children(recursive=True)]
-        return []
+        """Once it has been waited for, its number may be another process's."""
+        return reaper.family_of(self._process.pid) if self._process.returncode is None else []
 
     def _kill(self) -> None:
-        family = self._family()  # some may have left the group
-        reaper.kill_group(self._process.pid)
-        for member in family:
-            with suppress(psutil.Error):
-                member.kill()
+        reaper.kill_family(self._process.pid, self._family())
 
     def _over_memory(self, limit: int | None) -> str | None:
         if limit is None:
@@ -154,15 +149,19 @@ class Child:
         return f"used more than {limit / 1e6:,.0f} MB; raise --max-memory" if used > limit else None
 
     def _overstep(self, call: _Call) -> tuple[Status, str] | None:
-        limits, waited = call.context.limits, time.perf_counter() - call.began
-        if limits.seconds is not None and waited > limits.seconds:
+        limits, now = call.context.limits, time.perf_counter()
+        if limits.seconds is not None and now - call.began > limits.seconds:
             return Status.TIMEOUT, f"no answer within {limits.seconds:g} s"
-        if waited > _WATCH_SECONDS and (reason := self._over_memory(limits.memory)):
-            return Status.OUT_OF_MEMORY, reason
+        if now > self._memory_due:
+            self._memory_due = now + _WATCH_SECONDS
+            if reason := self._over_memory(limits.memory):
+                return Status.OUT_OF_MEMORY, reason
         return None
 
     def enforce(self, call: _Call) -> None:
         """The watchdog's look at a call, which may have ended since."""
+        if time.perf_counter() - call.began < _WATCH_SECONDS:
+            return  # a look would disturb a short call's timing; the caller looks afterwards
         verdict = self._overstep(call)
         # A dead child's own children may hold its pipe open.
         over = verdict or call.context.stop.is_set() or self._process.poll() is not None
@@ -193,11 +192,10 @@ class Child:
         while sent < len(line):
             sent += self._input.write(line[sent:])
         reply = bytearray()
-        while chunk := self._output.read(1 << 16):
-            head, newline, rest = chunk.partition(b"\n")
+        while chunk := self._surplus or self._output.read(1 << 16):
+            head, newline, self._surplus = chunk.partition(b"\n")
             reply += head
             if newline:
-                self._surplus = bool(rest)
                 return bytes(reply)
             if len(reply) > longest:
                 self._verdict = Status.WRONG, f"wrote over {longest:,} bytes without ending a line"
@@ -211,6 +209,7 @@ class Child:
             reply = None
             with suppress(OSError, ValueError):  # the pipe broke, or `close` came first
                 reply = self._exchange(line, longest)
+            self.seconds = time.perf_counter() - call.began
             self._verdict = self._verdict or self._overstep(call)
             if reply is not None and not self._verdict:
                 return reply

@@ -4,13 +4,14 @@ import base64
 import json
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from slidebench.errors import InputError
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal
-from slidebench.solvers.contract import Context, Limits, Status
+from slidebench.solvers.contract import Context, Status
 from slidebench.solvers.outside.process import Child, ChildFailedError
 from slidebench.solvers.outside.shipping import local_files
 from slidebench.solvers.outside.solver import (
@@ -23,6 +24,7 @@ from slidebench.solvers.outside.solver import (
 from slidebench.solvers.specs import Form, SolverSpec
 
 _LONGEST_GREETING = 10**7
+_MOST_FAILED_LOADS = 5  # in a row, before it is no longer tried
 
 
 class Loaded(NamedTuple):
@@ -49,7 +51,8 @@ class PythonSolver(OutsideSolver):
     def __init__(self, spec: SolverSpec, inspecting: bool = False) -> None:
         super().__init__(spec)
         self._inspecting = inspecting
-        self._loaded = Loaded({})
+        self._loaded = Loaded({}, failure=spec._load_failure)
+        self._failed_loads = _MOST_FAILED_LOADS if spec._load_failure else 0
         self._weight = 1.0
         if "w" in spec._options:
             from slidebench.solvers.optimal.solver import checked_weight
@@ -72,29 +75,33 @@ class PythonSolver(OutsideSolver):
         return json.dumps(setup).encode() + b"\n"
 
     def _start(self, context: Context) -> Child:
-        if self._loaded.failure:
+        if self._loaded.failure and self._failed_loads >= _MOST_FAILED_LOADS:
             raise ChildFailedError(Status.CRASHED, self._loaded.failure)
+        greeting = self._greeting()
         command = [sys.executable, "-P", "-m", "slidebench.solvers.outside.host"]
         search_path = os.pathsep.join(map(os.path.abspath, sys.path))
         # A fixed hash seed makes a solver that iterates over sets of strings repeat itself.
         child = Child(command, {"PYTHONHASHSEED": "0", **os.environ, "PYTHONPATH": search_path})
+        limits = replace(context.limits, seconds=self._startup)
         try:
-            reply = _decode(child.ask(self._greeting(), context, _LONGEST_GREETING))
+            reply = _decode(child.ask(greeting, replace(context, limits=limits), _LONGEST_GREETING))
         except ChildFailedError as failure:
-            reply = {"failure": f"while loading: {failure.reason}"}
+            cure = "; the solver's option startup= allows more" * (failure.status == Status.TIMEOUT)
+            reply = {"failure": f"while loading: {failure.reason}{cure}"}
         if "files" in reply:
-            self._loaded = Loaded(reply["files"], reply["is_class"])
+            self._loaded, self._failed_loads = Loaded(reply["files"], reply["is_class"]), 0
             return child
         child.close()
         if "missing" in reply:
             raise InputError(f"solver {self._spec._target}: {one_line(reply['missing'])}")
-        self._loaded = Loaded({}, failure=one_line(reply["failure"]))
-        return self._start(context)
+        reason = one_line(reply["failure"])
+        self._loaded, self._failed_loads = Loaded({}, failure=reason), self._failed_loads + 1
+        raise ChildFailedError(Status.CRASHED, reason)
 
     def trial_load(self) -> Loaded:
         """Load once, to learn what the solver is made of. A name that is not there is bad input."""
         try:
-            self._start(Context(Limits(seconds=self._startup))).close()
+            self._start(Context()).close()
         except ChildFailedError as failure:
             return Loaded({}, failure=failure.reason)
         return self._loaded

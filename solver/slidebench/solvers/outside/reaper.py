@@ -9,14 +9,24 @@ import signal
 import sys
 from contextlib import suppress
 
+import psutil
 
-def kill_group(pid: int) -> None:
-    """Kill a process that leads its own group, and the group."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            os.kill(pid, signal.SIGTERM)
-        else:
+
+def family_of(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        head = psutil.Process(pid)
+        return [head, *head.children(recursive=True)]
+    return []
+
+
+def kill_family(pid: int, family: list[psutil.Process]) -> None:
+    """The group that `pid` leads holds its orphans, and `family` those that left the group."""
+    if sys.platform != "win32":
+        with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
+    for member in family:
+        with suppress(psutil.Error):
+            member.kill()
 
 
 if __name__ == "__main__":
@@ -24,4 +34,4 @@ if __name__ == "__main__":
     for line in sys.stdin:
         (living.add if line[0] == "+" else living.discard)(int(line[1:]))
     for pid in living:
-        kill_group(pid)
+        kill_family(pid, family_of(pid))

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -66,7 +65,7 @@ class OutsideSolver(Solver):
         self._child: Child | None = None
         self._warm: set[Shape] = set()
         self._never_warms: set[Shape] = set()
-        self._closed = False
+        self._warm_up_hangs = self._closed = False
 
     @abstractmethod
     def _start(self, context: Context) -> Child:
@@ -80,27 +79,32 @@ class OutsideSolver(Solver):
         return goal if self._goal_name == _SAME_GOAL else named_goal(self._goal_name, goal.shape)
 
     def _patient(self, context: Context) -> Context:
-        """Starting and warming up are untimed, but where boards are limited they must end too."""
+        """Warming up is untimed, but where boards are limited it must end too."""
         seconds = context.limits.seconds and max(context.limits.seconds, self._startup)
         return replace(context, limits=replace(context.limits, seconds=seconds))
 
     def _ready_child(self, own: Goal, context: Context) -> Child:
         if not self._child or not self._child.in_step:
             self._dismiss()
-            self._child = self._start(self._patient(context))
+            self._child = self._start(context)
             if self._closed:  # by another thread, meanwhile
                 self._dismiss()
                 raise KeyboardInterrupt
         child = self._child
-        if own.shape in self._warm or own.shape in self._never_warms:
+        if own.shape in self._warm or own.shape in self._never_warms or self._warm_up_hangs:
             return child
-        with suppress(ChildFailedError):
-            self._ask(child, own, own.outward(warm_up_board(own)), self._patient(context))
+        try:
+            self._warm_up(child, own, own.outward(warm_up_board(own)), self._patient(context))
+        except ChildFailedError as failure:
+            self._warm_up_hangs = failure.status == Status.TIMEOUT
         if child.in_step:
             self._warm.add(own.shape)
         else:  # it may still solve real boards, and must not cost this wait for each of them
             self._never_warms.add(own.shape)
         return self._ready_child(own, context)
+
+    def _warm_up(self, child: Child, goal: Goal, board: Board, context: Context) -> None:
+        self._ask(child, goal, board, context)
 
     def reply_to(self, own: Goal, board: Board, context: Context) -> Reply:
         try:

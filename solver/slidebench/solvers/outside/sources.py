@@ -1,5 +1,7 @@
 """Finding the files that make up a user's solver, before a run starts."""
 
+import os
+import platform
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -7,52 +9,56 @@ from pathlib import Path
 from slidebench.errors import InputError, quoted
 from slidebench.feedback import note
 from slidebench.solvers.outside.command import command_words, file_key
+from slidebench.solvers.outside.identity import content_checksum
 from slidebench.solvers.outside.python import PythonSolver, target_file
 from slidebench.solvers.specs import Form, SolverSpec, SourceFile
 
-_LARGEST_FILE = 20_000_000  # a larger one is data, and must be on every worker already
+_LARGEST_FILE = 20_000_000  # a larger one must be on every worker already
+# Other files on a command line may be data, or the program's own output.
+_SCRIPTS = (".jar", ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".rb", ".sh", ".ts")
 
 
 def _read(path: Path) -> SourceFile:
     try:
-        return SourceFile(str(path.absolute()), path.read_bytes())
+        return SourceFile(platform.node(), str(path.absolute()), path.read_bytes())
     except OSError as error:
         raise InputError(
             f"{path}: cannot read the solver ({error.strerror}); check the path"
         ) from None
 
 
-def _command_files(command: str) -> dict[str, SourceFile]:
-    words = command_words(command)
+def _with_files(spec: SolverSpec, files: dict[str, SourceFile]) -> SolverSpec:
+    checksums = {name: content_checksum(file.content) for name, file in sorted(files.items())}
+    return replace(spec, _files=files, _checksums={**spec._checksums, **checksums})
+
+
+def _with_command_files(spec: SolverSpec) -> SolverSpec:
+    words = command_words(spec._target)
+    program = Path(words[0])
     if not shutil.which(words[0]):
         cure = (
-            f"write ./{words[0]}, and make it executable"
-            if Path(words[0]).is_file()
-            else "check its path"
+            f"write ./{program}, and make it executable" if program.exists() else "check its path"
         )
-        raise InputError(f"cmd: {quoted(words[0], 200)} is not a program that can be run: {cure}")
+        raise InputError(f"cmd: {quoted(program, 200)} is not a program that can be run: {cure}")
     files = {}
     for place, word in enumerate(words):
-        path = Path(word)
-        # An interpreter, found on PATH or linked from an environment, works only where it is.
-        installed = place == 0 and (path.name == word or path.is_symlink())
-        if (
-            not installed
-            and len(word) < 250
-            and path.is_file()
-            and path.stat().st_size <= _LARGEST_FILE
-        ):
-            files[file_key(place, word)] = _read(path)
-    return files
+        is_script = place > 0 and word.lower().endswith(_SCRIPTS) and not set(word) & set("= \n")
+        is_own_program = place == 0 and program.name != word
+        too_large = os.path.isfile(word) and Path(word).stat().st_size > _LARGEST_FILE  # noqa: PTH113
+        if (is_script or is_own_program) and not too_large:
+            files[file_key(place, word)] = _read(Path(word))
+    spec = _with_files(spec, files)
+    if program.is_symlink():  # like an environment's Python, it may work only where it is
+        files.pop(file_key(0, words[0]), None)
+    return replace(spec, _files=files)
 
 
 def with_sources(spec: SolverSpec) -> SolverSpec:
     if spec._form is Form.COMMAND:
-        return replace(spec, _files=_command_files(spec._target))
-    if path := target_file(spec):
-        spec = replace(spec, _files={path.name: _read(path)})
-    loaded = PythonSolver(spec).trial_load()
+        return _with_command_files(spec)
+    files = {path.name: _read(path)} if (path := target_file(spec)) else {}
+    loaded = PythonSolver(replace(spec, _files=files)).trial_load()
     if loaded.failure:
         note(f"Solver {spec.label} does not load, so every board will fail: {loaded.failure}")
     imported = {name: _read(Path(file)) for name, file in loaded.files.items()}
-    return replace(spec, _files={**imported, **spec._files})
+    return _with_files(replace(spec, _load_failure=loaded.failure), imported | files)

@@ -1,0 +1,31 @@
+"""Checksums that tell whether a solver is still the one that a run began with."""
+
+import io
+from types import CodeType
+
+import cloudpickle
+import xxhash
+
+
+def content_checksum(content: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(content)
+
+
+class _SteadyPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Leaves out what differs between two runs of one script or notebook."""
+
+    def persistent_id(self, thing: object) -> object:
+        if type(thing) in (set, frozenset) and isinstance(thing, set | frozenset):
+            return " ".join(sorted(map(function_checksum, thing)))  # not the order of hashes
+        if isinstance(thing, CodeType):  # not its file's name or its lines
+            parts = thing.co_code, thing.co_consts, thing.co_names, thing.co_exceptiontable
+            return function_checksum((*parts, thing.co_varnames, thing.co_argcount))
+        class_tokens = getattr(cloudpickle.cloudpickle, "_DYNAMIC_CLASS_TRACKER_BY_ID", ())
+        return "class" if type(thing) is str and thing in class_tokens else None
+
+
+def function_checksum(function: object) -> str:
+    """Covers a script's own code, closures and globals; what it imports counts by name."""
+    pickled = io.BytesIO()
+    _SteadyPickler(pickled, protocol=4).dump(function)
+    return content_checksum(pickled.getvalue())
