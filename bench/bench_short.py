@@ -1,13 +1,10 @@
-"""The solver `short`: length against time, at each effort.
+"""The solver `short`: length against time, at each effort. It takes half an hour on two cores.
 
-SHORT_BOARDS (default 100) is the number of published boards at efforts 1 to 3; slower cases
-take a share of it. SHORT_PLOT (default .benchmarks/short.svg) is where the plot goes.
+Each core solves a board of its own. SHORT_BOARDS (default 100) is the number of published boards
+at efforts 1 to 3; slower cases take a share of it. The plot goes to .benchmarks/short.svg.
 """
 
-import csv
 import os
-import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,20 +12,15 @@ import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from slidebench.puzzle.board import Tile
-from slidebench.puzzle.bounds import lower_bounds
-from slidebench.puzzle.goals import named_goal
-from slidebench.puzzle.moves import pack_solutions
-from slidebench.puzzle.replay import solves
-from slidebench.puzzle.shape import Shape
-from slidebench.scrambles.generated import uniform_boards
-from slidebench.solvers.contract import Context
-from slidebench.solvers.short.solver import DEFAULT_EFFORT, WIDTHS, ShortSolver
+import slidebench as sb
+from helpers import ROOT, reference_rows
+from measure import command
+from slidebench.solvers.short.solver import DEFAULT_EFFORT, WIDTHS
 
 BOARDS = int(os.environ.get("SHORT_BOARDS", "100"))
-PLOT = Path(os.environ.get("SHORT_PLOT", ".benchmarks/short.svg"))
-PUBLISHED_SHARE = {"1": 1, "2": 1, "3": 1, "4": 0.03, "5": 0.03}
-UNIFORM_SHARE = {10: 0.1, 30: 0.03, 100: 0.01}
+PLOT = ROOT / ".benchmarks/short.svg"
+PUBLISHED_SHARE = {"1": 1, "2": 1, "3": 1, "4": 0.1, "5": 0.1}
+UNIFORM_SHARE = {10: 0.1, 30: 0.04, 100: 0.02}
 PANELS = {
     "DeepCubeA": "DeepCubeA's test boards",
     "the lower bound": "Uniform boards",
@@ -62,35 +54,33 @@ def results():
     rows = []
     yield rows
     if rows:
-        draw(pd.DataFrame(rows), PLOT)
+        columns = ["side", "effort", "against", "length", "reference", "seconds"]
+        draw(pd.DataFrame(rows, columns=columns), PLOT)
 
 
 @pytest.fixture
-def measure(benchmark, figure, results):
-    def measured(goal, boards, effort, against, references):
-        solve = ShortSolver(effort).prepare(goal, {}).solve
-        began = time.process_time()
-        answers = benchmark.pedantic(lambda: [solve(board, Context()) for board in boards])
-        seconds = (time.process_time() - began) / len(boards)
-        solutions = pack_solutions([answer.moves for answer in answers])
-        assert solves(boards, goal.shape, solutions, goal.inner_tiles).all()
-        row = {
-            "side": goal.shape.height,
-            "effort": effort,
-            "against": against,
-            "length": float(solutions.lengths.mean()),
-            "reference": float(np.mean(references)),
-            "seconds": seconds,
-        }
-        benchmark.extra_info.update(row, lengths=solutions.lengths.tolist())
-        results.append(row)
+def solved(benchmark, tmp_path):
+    def rows(boards, solvers):
+        options = {"out": tmp_path / "run", "report": False}
+        frame = benchmark.pedantic(sb.run, [boards, solvers], options).frame
+        assert set(frame.status) == {"solved"}
+        return frame
+
+    return rows
+
+
+@pytest.fixture
+def record(figure, results):
+    def recorded(frame, effort, against, references):
+        side, length, reference = frame.height[0], frame.raw_length.mean(), np.mean(references)
+        seconds = frame.cpu_seconds.mean()
+        results.append((side, effort, against, length, reference, seconds))
         figure(
-            f"short on {len(boards)} {goal.shape}, effort {effort}",
-            f"{row['length']:,.2f} moves ({against}: {row['reference']:,.2f}),",
-            f"{seconds:.3g} CPU s a board",
+            f"short on {len(frame)} {side}x{side}, effort {effort}",
+            f"{length:,.2f} moves ({against}: {reference:,.2f}), {seconds:.3g} CPU s a board",
         )
 
-    return measured
+    return recorded
 
 
 def count(share):
@@ -99,17 +89,31 @@ def count(share):
 
 @pytest.mark.parametrize("side", [5, 6, 7], ids="{0}x{0}".format)
 @pytest.mark.parametrize("effort", WIDTHS, ids="effort{}".format)
-def test_published_boards(measure, shared, side, effort):
-    with (shared / "reference" / f"deepcubea_{side * side - 1}.csv").open() as file:
-        rows = list(csv.DictReader(file))[: count(PUBLISHED_SHARE[effort])]
-    goal = named_goal("blank-last", Shape(side, side))
-    boards = goal.inward(np.array([row["tiles"].split() for row in rows], Tile))
-    measure(goal, boards, effort, "DeepCubeA", [int(row["deepcubea_length"]) for row in rows])
+def test_published_boards(solved, record, shared, side, effort):
+    rows = reference_rows(shared, f"deepcubea_{side * side - 1}.csv")
+    rows = rows[: count(PUBLISHED_SHARE[effort])]
+    boards = sb.read_boards([row["tiles"] for row in rows], goal="blank-last")
+    frame = solved(boards, f"short:effort={effort}")
+    record(frame, effort, "DeepCubeA", [int(row["deepcubea_length"]) for row in rows])
 
 
 @pytest.mark.parametrize("side", UNIFORM_SHARE, ids="{0}x{0}".format)
 @pytest.mark.parametrize("effort", ["1", "2", DEFAULT_EFFORT], ids="effort{}".format)
-def test_uniform_boards(measure, side, effort):
-    goal = named_goal("blank-first", Shape(side, side))
-    boards = uniform_boards(goal.shape, 0, 0, count(UNIFORM_SHARE[side]))
-    measure(goal, boards, effort, "the lower bound", lower_bounds(boards, goal.shape, goal.tiles))
+def test_uniform_boards(solved, record, side, effort):
+    frame = solved(sb.scramble((side, side), count(UNIFORM_SHARE[side])), f"short:effort={effort}")
+    record(frame, effort, "the lower bound", frame.lower_bound)
+
+
+@pytest.mark.parametrize("size", ["2x30", "3x30"])
+def test_thin_boards(solved, figure, size):
+    means = solved(sb.scramble(size, 4), ["short", "phase"]).groupby("solver").trimmed_length.mean()
+    figure(f"short on 4 {size}", f"{means['short']:,.0f} moves, phase {means['phase']:,.0f}")
+
+
+@pytest.mark.parametrize(("size", "effort"), [("100x100", DEFAULT_EFFORT), ("5x5", "5")])
+def test_memory(benchmark, figure, tmp_path, size, effort):
+    arguments = "--size", size, "--count", 1, "--jobs", 1, "--solver", f"short:effort={effort}"
+    cost = benchmark.pedantic(command, ["run", *arguments, "--out", tmp_path / "run"])
+    figure(
+        f"a run of one {size}, effort {effort}", f"{cost.seconds:.0f} s, {cost.megabytes:.0f} MB"
+    )
