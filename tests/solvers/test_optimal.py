@@ -24,6 +24,7 @@ from slidebench.solvers.calling import solve_board
 from slidebench.solvers.contract import Context
 from slidebench.solvers.optimal.building import fill_table
 from slidebench.solvers.optimal.databases import open_database
+from slidebench.solvers.optimal.deepening import EXHAUSTED, allowance
 from slidebench.solvers.optimal.partitions import named_partition
 from slidebench.solvers.optimal.pattern_sweep import PatternSweep
 from slidebench.solvers.optimal.patterns import table_words
@@ -102,6 +103,37 @@ def test_every_search_is_optimal(size, cell, heuristic, pruning):
     boards = [naive.random_board(goal.tiles.tolist(), goal.shape.width, seed) for seed in range(60)]
     found = lengths_by(OptimalSolver(name, pruning=pruning), goal, boards)
     assert found == lengths_by(OptimalSolver(), goal, boards)
+
+
+@pytest.mark.parametrize("room", [0, 40, 10_000])
+def test_every_board_is_solved_optimally_whatever_room_the_fringe_has(room, monkeypatch):
+    monkeypatch.setattr("slidebench.solvers.optimal.pattern_sweep._LARGEST_FRINGE", room)
+    goal = goal_of("2x4")
+    distances = distances_to(goal)
+    assert lengths_by(OptimalSolver("2-2-3"), goal, distances) == list(distances.values())
+
+
+@pytest.mark.parametrize("room", [40, 10_000])
+def test_threads_and_resumed_sweeps_leave_out_no_node(room, monkeypatch):
+    """In a sweep that fails, the parts of any split generate what the whole does."""
+    monkeypatch.setattr("slidebench.solvers.optimal.pattern_sweep._LARGEST_FRINGE", room)
+    goal, (board,) = goal_of("3x3"), as_boards([(8, 0, 6, 5, 4, 7, 2, 3, 1)])  # 31 moves
+    database = open_database(goal, named_partition(goal, "2-3-3"))
+
+    def nodes_at_29(count, resumes=True):
+        leader, helper = (PatternSweep(database, no_undo(goal.shape), resumes) for _ in range(2))
+        helper.place(board)
+        for bound in range(leader.place(board), 30, 2):
+            sweep, parts = (helper, count) if bound == 29 else (leader, 1)
+            nodes = 0
+            for part in leader.parts(parts):
+                sweep.begin(part, allowance(bound, 1))
+                outcome, generated = sweep.advance(10**9)
+                assert outcome == EXHAUSTED
+                nodes += generated
+        return nodes
+
+    assert nodes_at_29(1) == nodes_at_29(7) == nodes_at_29(10**6) < nodes_at_29(1, resumes=False)
 
 
 def test_a_users_partition_is_in_the_users_tiles():

@@ -1,34 +1,37 @@
 """IDA*: sweeps to ever larger bounds, under limits, on one core or several."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from slidebench.puzzle.board import Board, Ints
-from slidebench.puzzle.moves import Move, Moves
+from slidebench.puzzle.moves import Moves
 from slidebench.solvers.contract import NO_MOVES, Answer, Context, Status
-from slidebench.solvers.optimal.pruning import Automaton
 
 PAUSED, EXHAUSTED, FOUND = range(3)
 
 _NODES_BETWEEN_CHECKS = 200_000
 _NODES_WORTH_THREADS = 1_000_000
-_SUBTREES_A_THREAD = 500
+_PARTS_A_THREAD = 500
 
 
 class Sweep(Protocol):
     """One depth-first pass, which can pause. A node is a child generated; the root is not."""
 
-    automaton: Automaton
-
     def place(self, board: Board) -> int:
         """Take a new root, and return its estimate, rounded up to the length's parity."""
 
-    def begin(self, prefix: Moves, allowed: Ints) -> None:
-        """Start below the moves `prefix`, keeping nodes that estimate at most `allowed[depth]`."""
+    def parts(self, count: int) -> Sequence[Any]:
+        """The next pass, cut into about `count` parts. Those before it must have been finished."""
+
+    def begin(self, part: Any, allowed: Ints) -> None:
+        """Start on a part, keeping nodes that estimate at most `allowed[depth]`.
+
+        It may come from another sweep with the same root.
+        """
 
     def advance(self, nodes: int) -> tuple[int, int]:
         """Go on for about `nodes` nodes; return the outcome and the nodes generated."""
@@ -48,19 +51,6 @@ def allowance(bound: int, weight: float) -> Ints:
     return np.floor(bound - np.arange(int(weight * bound) + 3) / weight).astype(np.int64)
 
 
-def _prefixes(automaton: Automaton, blank: int, count: int) -> Iterator[Moves]:
-    """At least `count` move strings of one length that between them cover the tree."""
-    level: list[tuple[list[int], int]] = [([], blank)]
-    while len(level) < count:
-        level = [
-            ([*moves, move], after)
-            for moves, state in level
-            for move, after in enumerate(automaton.following[4 * state : 4 * state + 4].tolist())
-            if after >= 0
-        ]
-    return iter([np.array(moves, Move) for moves, _ in level])
-
-
 class _Solve:
     """The search for one board. Threads share `outcome`, and each has its slot in `nodes`."""
 
@@ -73,9 +63,9 @@ class _Solve:
         self.outcome: tuple[Status, Moves] | None = None
         self.abandoned = False
 
-    def explore(self, sweep: Sweep, prefixes: Iterator[Moves], allowed: Ints, slot: int) -> None:
-        for prefix in prefixes:
-            sweep.begin(prefix, allowed)
+    def explore(self, sweep: Sweep, parts: Iterable[Any], allowed: Ints, slot: int) -> None:
+        for part in parts:
+            sweep.begin(part, allowed)
             state = PAUSED
             while state == PAUSED:
                 if self.outcome or self.abandoned:
@@ -98,15 +88,15 @@ class _Solve:
             self.context.check_in(f"at least {self.bound} moves, {sum(self.nodes):,} nodes")
         return state
 
-    def explore_together(self, sweeps: list[Sweep], blank: int, allowed: Ints) -> None:
-        prefixes = _prefixes(sweeps[0].automaton, blank, _SUBTREES_A_THREAD * len(sweeps))
+    def explore_together(self, sweeps: list[Sweep], allowed: Ints) -> None:
+        parts = iter(sweeps[0].parts(_PARTS_A_THREAD * len(sweeps)))
         with ThreadPoolExecutor(len(sweeps) - 1) as pool:
             try:
                 others = [
-                    pool.submit(self.explore, sweep, prefixes, allowed, slot)
+                    pool.submit(self.explore, sweep, parts, allowed, slot)
                     for slot, sweep in enumerate(sweeps[1:], 1)
                 ]
-                self.explore(sweeps[0], prefixes, allowed, 0)
+                self.explore(sweeps[0], parts, allowed, 0)
                 for other in others:
                     other.result()
             except BaseException:
@@ -143,9 +133,9 @@ class Search:
                 while len(sweeps) < context.threads:
                     sweeps.append(self._new_sweep())
                     sweeps[-1].place(board)
-                solve.explore_together(sweeps, int(board.argmin()), allowed)
+                solve.explore_together(sweeps, allowed)
             else:
-                solve.explore(self._sweep, iter([NO_MOVES]), allowed, 0)
+                solve.explore(self._sweep, self._sweep.parts(1), allowed, 0)
             if solve.outcome:
                 return Answer(*solve.outcome, sum(solve.nodes), solve.bound)
             solve.bound += 2  # all solutions of a board share one parity

@@ -4,6 +4,10 @@ A look-up misses the cache, and whether a child survives it cannot be predicted.
 nodes of the stack are expanded together, in stages with no branch on the data: all their
 look-ups are started before any is read. The order of nodes is still fixed by the board alone.
 
+A sweep saves its *fringe*: the nodes that had children cut off, with only those moves open. The
+next takes them as its *seeds*, the deepest first, since the goal is most often below those. A
+fringe that does not fit is dropped, and the old seeds serve again: they still cover the tree.
+
 A node keeps only its first moves. When a goal lies deeper, those moves become the prefix, and
 the small subtree below them is swept again.
 """
@@ -14,6 +18,7 @@ import numpy as np
 
 from slidebench.puzzle.board import Board, Ints, blank_cell
 from slidebench.puzzle.compiled import (
+    allocating_kernel,
     inlined,
     kernel,
     lowest_bit,
@@ -38,12 +43,21 @@ from slidebench.solvers.optimal.pruning import Automaton
 # Larger batches hide no more latency, and overshoot farther in the last sweep.
 _BATCH = 16
 _KEPT_MOVES = 31
+_LARGEST_FRINGE = 1 << 20  # only hard boards touch much of its memory
+_DROPPED = 1 << 62
 _DEEPEST = 4096  # beyond any weighted solution of a board with a database
 
 # An edge packs the automaton's next state, the blank's cell, and a bit for each open move.
 _BLANK_SHIFT, _STATE_SHIFT = 4, 9
 
-_CURSOR = np.dtype([("top", np.int64), ("known", np.int64)])
+_CURSOR = np.dtype(
+    [
+        ("top", np.int64),
+        ("known", np.int64),  # the length of the prefix
+        ("seeds", np.int64),  # how many are left
+        ("fringe", np.int64),  # its size so far, or _DROPPED
+    ]
+)
 
 
 def _node_type(views: int, patterns: int) -> np.dtype[Any]:
@@ -76,6 +90,8 @@ class PatternWork(NamedTuple):
     edges: Indices  # [state, move], flattened
     root: Any  # one node
     stack: Any  # sorted by depth, so it holds at most one batch's children for each depth
+    seeds: Any  # sorted by depth too; they act as the bottom of the stack
+    fringe: Any  # with no room, none is saved
     parents: Any
     children: Any
     moves: Moves  # the known prefix; after FOUND, the solution
@@ -95,6 +111,8 @@ def new_work(database: Database, automaton: Automaton) -> PatternWork:
         edge_into[automaton.following],
         np.zeros(1, node),
         np.empty(4 * _BATCH * _DEEPEST, node),
+        np.empty(0, node),
+        np.empty(0, node),
         np.empty(_BATCH, node),
         np.empty(4 * _BATCH, _child_type(views)),
         np.empty(_DEEPEST, Move),
@@ -173,20 +191,44 @@ def begin(work: PatternWork, known: int) -> None:
             _start_look_up(work.database, view, node, child)
             _finish_look_up(work.database, view, node, child)
         _write_node(node, node, child)
-    work.cursor[0].top, work.cursor[0].known = 1, known
+    cursor = work.cursor[0]
+    cursor.top, cursor.known, cursor.seeds = 1, known, 0
 
 
 @inlined
-def _pop_parents(work: PatternWork) -> int:
-    """Move the top nodes to `parents`, and return the bits of their children."""
-    cursor, alive = work.cursor[0], 0
-    count = min(cursor.top, _BATCH)
-    cursor.top = bottom = cursor.top - count
-    for parent in range(count):
-        node = work.stack[unsigned(bottom + parent)]
+def _take_parents(work: PatternWork, nodes: Any, bottom: int, first: int, end: int) -> int:
+    alive = 0
+    for parent in range(first, end):
+        node = nodes[unsigned(bottom + parent - first)]
         work.parents[unsigned(parent)] = node
         alive |= (node.edge & 15) << 4 * parent
     return alive
+
+
+@inlined
+def _pop_parents(work: PatternWork) -> tuple[int, int]:
+    """Move the top nodes to `parents`; return their number, and the bits of their children."""
+    cursor = work.cursor[0]
+    stacked = min(cursor.top, _BATCH)
+    seeds = min(cursor.seeds, _BATCH - stacked)
+    cursor.top, cursor.seeds = cursor.top - stacked, cursor.seeds - seeds
+    alive = _take_parents(work, work.seeds, cursor.seeds, 0, seeds)
+    alive |= _take_parents(work, work.stack, cursor.top, seeds, seeds + stacked)
+    return seeds + stacked, alive
+
+
+@inlined
+def _save_fringe(work: PatternWork, parents: int, cut_off: int) -> None:
+    size = work.cursor[0].fringe
+    if size + _BATCH > len(work.fringe):
+        work.cursor[0].fringe = _DROPPED
+        return
+    for parent in range(parents):
+        node, moves = work.parents[unsigned(parent)], cut_off >> 4 * parent & 15
+        work.fringe[unsigned(size)] = node
+        work.fringe[unsigned(size)].edge = node.edge & ~15 | moves
+        size += moves != 0
+    work.cursor[0].fringe = size
 
 
 @inlined
@@ -232,12 +274,13 @@ def _push(work: PatternWork, alive: int, top: int, known: int) -> tuple[int, boo
 def advance(work: PatternWork, allowed: Ints, budget: int) -> tuple[int, int]:
     """After FOUND, the solution is the first `cursor.known` of `work.moves`."""
     cursor, nodes = work.cursor[0], 0
-    while cursor.top and nodes < budget:
-        alive = _pop_parents(work)
-        nodes += popcount(alive)
-        alive = _survivors(work, 0, alive, allowed)
+    while cursor.top + cursor.seeds and nodes < budget:
+        parents, born = _pop_parents(work)
+        nodes += popcount(born)
+        alive = _survivors(work, 0, born, allowed)
         if work.root[0].states.shape[0] > 1:
             alive = _survivors(work, 1, alive, allowed)
+        _save_fringe(work, parents, born ^ alive)
         cursor.top, found = _push(work, alive, cursor.top, cursor.known)
         if found:
             path, length = work.stack[cursor.top].path, work.stack[cursor.top].depth
@@ -248,25 +291,60 @@ def advance(work: PatternWork, allowed: Ints, budget: int) -> tuple[int, int]:
                 cursor.known = known
                 return FOUND, nodes
             begin(work, known)
-    return (PAUSED if cursor.top else EXHAUSTED), nodes
+    return (PAUSED if cursor.top + cursor.seeds else EXHAUSTED), nodes
+
+
+@allocating_kernel
+def _sort_by_depth(nodes: Any, ordered: Any) -> None:
+    deepest = 0
+    for node in nodes:
+        deepest = max(deepest, node.depth)
+    starts = np.zeros(deepest + 2, np.int64)
+    for node in nodes:
+        starts[unsigned(node.depth + 1)] += 1
+    for depth in range(deepest):
+        starts[depth + 1] += starts[depth]
+    for node in nodes:
+        ordered[unsigned(starts[unsigned(node.depth)])] = node
+        starts[unsigned(node.depth)] += 1
 
 
 class PatternSweep:
-    def __init__(self, database: Database, automaton: Automaton) -> None:
-        self.automaton = automaton
+    """Unless it `resumes`, a pass on one thread starts from the root, as in the textbook."""
+
+    def __init__(self, database: Database, automaton: Automaton, resumes: bool = True) -> None:
         self._work = new_work(database, automaton)
+        self._cursor, self._resumes = self._work.cursor[0], resumes
+        self._seeds = self._sorted = self._work.root
         self._allowed = np.empty(0, np.int64)
 
     def place(self, board: Board) -> int:
+        self._seeds, self._cursor["fringe"] = self._work.root, _DROPPED
         return place(self._work, board)
 
-    def begin(self, prefix: Moves, allowed: Ints) -> None:
-        self._allowed = allowed
-        self._work.moves[: len(prefix)] = prefix
-        begin(self._work, len(prefix))
+    def parts(self, count: int) -> list[Any]:
+        """Stretches of the latest whole fringe, the deepest first."""
+        if not len(self._work.fringe):  # a sweep that only helps another needs none
+            fringe, self._sorted = np.empty((2, _LARGEST_FRINGE), self._work.root.dtype)
+            self._work = self._work._replace(fringe=fringe)
+            _sort_by_depth(fringe[:0], self._sorted)  # to compile it during the warm-up
+        work, cursor = self._work, self._cursor
+        if (size := cursor["fringe"]) != _DROPPED:
+            _sort_by_depth(work.fringe[:size], self._sorted)
+            self._seeds = self._sorted[:size]
+        if count == 1:
+            cursor["fringe"] = 0
+            return [self._seeds if self._resumes else work.root]
+        cursor["fringe"] = _DROPPED  # no thread would see all of it
+        return np.array_split(self._seeds, min(count, len(self._seeds)))[::-1]
+
+    def begin(self, seeds: Any, allowed: Ints) -> None:
+        self._work, self._allowed = self._work._replace(seeds=seeds), allowed
+        self._cursor["seeds"] = len(seeds)
+        self._cursor["top"] = self._cursor["known"] = 0
 
     def advance(self, nodes: int) -> tuple[int, int]:
         return advance(self._work, self._allowed, nodes)
 
     def solution(self) -> Moves:
-        return self._work.moves[: self._work.cursor["known"][0]].copy()
+        return self._work.moves[: self._cursor["known"]].copy()

@@ -143,7 +143,6 @@ class PlainSweep:
     def __init__(
         self, goal: Goal, heuristic: str | Callable[[Board], float], automaton: Automaton
     ) -> None:
-        self.automaton = automaton
         self._shape = goal.shape
         self._ask = None if isinstance(heuristic, str) else heuristic
         self._rules = new_rules(goal, heuristic, automaton)
@@ -169,6 +168,19 @@ class PlainSweep:
         root["machine"] = root["blank"] = board.argmin()
         root["manhattan"], root["estimate"] = distance, estimate
         return estimate + (estimate + distance) % 2
+
+    def parts(self, count: int) -> list[Moves]:
+        """Move strings of one length that between them cover the tree."""
+        following = self._rules.automaton.following
+        level: list[tuple[list[int], int]] = [([], int(self._root["machine"][0]))]
+        while len(level) < count:
+            level = [
+                ([*moves, move], after)
+                for moves, state in level
+                for move, after in enumerate(following[4 * state : 4 * state + 4].tolist())
+                if after >= 0
+            ]
+        return [np.array(moves, Move) for moves, _ in level]
 
     def begin(self, prefix: Moves, allowed: Ints) -> None:
         self._board, self._allowed = self._start.copy(), allowed

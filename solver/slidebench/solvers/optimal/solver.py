@@ -117,7 +117,7 @@ class OptimalSolver(Solver):
         database = open_database(goal, self.partition(goal, heuristic))
         if heuristic == "exact":
             return Batched(partial(solve_exactly, database, goal))
-        batched = partial(PatternSweep, database, automaton(goal.shape))
+        batched = partial(PatternSweep, database, automaton(goal.shape), resumes=pruned)
         return OneByOne(Search(batched, goal.inner_tiles, self._weight).solve)
 
 
