@@ -1,10 +1,11 @@
 """Where caches live, and writing files so that a crash never leaves half of one."""
 
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -45,7 +46,8 @@ def _is_stream(path: Path) -> bool:
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield a file that replaces `path` once it is whole and on disk."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    target = Path(os.path.realpath(path))  # a link stays a link
+    temporary = target.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         if _is_stream(path):  # renaming over a pipe or a device would destroy it
             with path.open("wb") as file:
@@ -53,10 +55,12 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             return
         try:
             with temporary.open("wb") as file:
+                with suppress(OSError):
+                    shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+            temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:

@@ -1,0 +1,25 @@
+import os
+
+import pytest
+
+from slidebench.files import atomic_write
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
+        file.write(b"new")
+        raise KeyboardInterrupt
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"rows.csv": "old"}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
+def test_a_write_keeps_links_and_permissions(tmp_path):
+    grades, link = tmp_path / "grades.csv", tmp_path / "latest.csv"
+    grades.touch(0o600)
+    link.symlink_to(grades.name)
+    with atomic_write(link) as file:
+        file.write(b"new")
+    assert link.is_symlink()
+    assert (grades.read_text(), grades.stat().st_mode & 0o777) == ("new", 0o600)
