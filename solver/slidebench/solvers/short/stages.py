@@ -36,7 +36,7 @@ LAST_ROW = Weights(conflict=0, placed=-4, pull=1, last_row=3)
 
 _CELLS_WORTH_ROUGH = 400
 _NARROWEST = 64
-_DISTANCE_AT_FULL_WIDTH = 500
+_DISTANCE_AT_FULL_WIDTH = 350
 _NODES_BETWEEN_CHECKS = 500_000
 _PATIENCE = 60  # levels without a better score
 
