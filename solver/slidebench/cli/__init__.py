@@ -1,5 +1,6 @@
 """The command line: a thin module for each command, which imports nothing heavy until it runs."""
 
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -28,6 +29,7 @@ from slidebench.version import __version__
 # Typer exports only a subclass of it.
 _UsageError: Any = typer.BadParameter.__base__
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     name="slidebench",
@@ -103,4 +105,9 @@ def exit_status(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(exit_status(sys.argv[1:]))
+    # The collector would walk numba's and pandas' objects again and again while they are
+    # imported, and once more at exit: a third of a short command's time.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    status = exit_status(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
