@@ -12,10 +12,18 @@ from helpers import ROOT
 
 pytestmark = pytest.mark.slow
 
+ON_A_CLUSTER = """
+import slidebench as sb
+from distributed import Client
+with Client(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+    print(len(sb.run(sb.scramble("3x3", 20), ["phase", "optimal"], scheduler=client).frame))
+"""
+
 
 def lowest_versions():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+    needed = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    return [requirement.replace(">=", "==") for requirement in needed]
 
 
 def contents(folder):
@@ -50,8 +58,11 @@ def test_the_main_job_after_installing_from(source, tmp_path):
     report = slidebench("run", check=True).stdout.splitlines()[-1].removeprefix("Report: ")
     assert "phase-unified" in (work / report).read_text()
     assert slidebench("check", "solver.py:solve", "--size", "2x2").returncode == 0
-    no_dask = slidebench("run", "--scheduler", "tcp://127.0.0.1:1", stderr=subprocess.PIPE)
-    assert "[cluster]" in no_dask.stderr
+    if source == "lowest":
+        assert subprocess.run([home / "bin/python", "-c", ON_A_CLUSTER], **options).stdout == "40\n"
+    else:
+        no_dask = slidebench("run", "--scheduler", "tcp://127.0.0.1:1", stderr=subprocess.PIPE)
+        assert "[cluster]" in no_dask.stderr
     with subprocess.Popen([home / "bin/slidebench", "play", "--no-browser"], **options) as server:
         try:
             address = next(word for word in server.stdout.readline().split() if "://" in word)
