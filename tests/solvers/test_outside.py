@@ -143,6 +143,25 @@ def test_a_file_that_hangs_on_import_needs_no_timeout(scratch):
     )
 
 
+@pytest.mark.parametrize(
+    ("moves", "status"),
+    [("\nl\n", "solved"), (" l ", "solved"), ("l\ud800", "wrong"), ("←", "wrong")],
+)
+def test_any_text_from_a_function_keeps_the_pipe_in_step(moves, status):
+    assert frame_of(["1 0/2 3"] * 2, lambda board: moves).status.tolist() == [status] * 2
+
+
+def test_a_function_gets_tiles_past_255_in_its_own_array():
+    (given,) = sb.scramble("17x18", 1, walk=1)
+
+    def solve(board):
+        same = board.tolist() == given.tolist()
+        board[:] = 0
+        return ("l" if given[0, 1] == 0 else "u") * same
+
+    assert frame_of([given], solve).status.tolist() == ["solved"]
+
+
 def test_lazy_moves_are_made_on_the_clock():
     def lazy(board):
         return sb.Result(time.sleep(0.05) or move for move in "l")

@@ -97,11 +97,19 @@ class Goal:
         left, right = (RIGHT, LEFT) if columns else (LEFT, RIGHT)
         return np.array([up, left, right, down], Move)
 
+    @cached_property
+    def _is_inner(self) -> bool:
+        return np.array_equal(self.tiles, self.inner_tiles)
+
     def inward(self, boards: Boards) -> Boards:
         """The user's board, or boards, as solvers see them."""
+        if self._is_inner:
+            return boards.astype(Tile, order="C")
         return self.inner_label.take(boards.take(self._mirror, axis=-1))
 
     def outward(self, boards: Boards) -> Boards:
+        if self._is_inner:
+            return boards.astype(Tile, order="C")
         return self._outer_label.take(boards.take(self._mirror, axis=-1))
 
     def mirror_moves(self, moves: Moves) -> Moves:

@@ -60,11 +60,13 @@ def ready_engine(solver: Solver, goal: Goal, choices: Choices) -> Engine:
 
 
 def timed_answer(engine: OneByOne, board: Board, context: Context) -> Answer:
+    if engine.times_itself:
+        return engine.solve(board, context)
     clock = time.thread_time if context.threads == 1 else time.process_time
     cpu, wall = clock(), time.perf_counter()
     answer = engine.solve(board, context)
     wall, cpu = time.perf_counter() - wall, clock() - cpu
-    if answer.seconds is None and answer.status in _TIMED:
+    if answer.status in _TIMED:
         answer = answer._replace(seconds=wall, cpu_seconds=cpu)
     if answer.reason is None and answer.status in (Status.TIMEOUT, Status.NODE_LIMIT):
         option = "--timeout" if answer.status == Status.TIMEOUT else "--max-nodes"

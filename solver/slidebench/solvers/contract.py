@@ -91,6 +91,7 @@ class OneByOne(NamedTuple):
     """An engine that takes a board at a time, under limits, and is timed for each."""
 
     solve: Callable[[Board, Context], Answer]
+    times_itself: bool = False  # and gives the reason when it stops at a limit
 
 
 class Batched(NamedTuple):

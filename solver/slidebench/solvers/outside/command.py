@@ -14,7 +14,7 @@ from slidebench.puzzle.notation import read_moves
 from slidebench.solvers.contract import Context, Limits, Status
 from slidebench.solvers.outside.process import Child
 from slidebench.solvers.outside.shipping import local_files
-from slidebench.solvers.outside.solver import OutsideSolver, Reply, longest_reply, request_line
+from slidebench.solvers.outside.solver import OutsideSolver, Reply, longest_reply
 
 _GREETING_LINES, _GREETING_SECONDS = 50, 2
 _NODES = re.compile(r"nodes=(\d{1,18})")
@@ -43,9 +43,9 @@ class CommandSolver(OutsideSolver):
         return Child([paths.get(file_key(place, word), word) for place, word in enumerate(words)])
 
     def _ask(self, child: Child, goal: Goal, board: Board, context: Context) -> Reply:
-        request = request_line(goal.shape, board)
+        request = f"{goal.shape.height} {goal.shape.width} {' '.join(map(str, board.tolist()))}\n"
         cpu_before = child.cpu_seconds()
-        line = child.ask(request, context, longest_reply(goal.shape))
+        line = child.ask(request.encode(), context, longest_reply(goal.shape))
         seconds, cpu_after = child.seconds, child.cpu_seconds()
         cpu = None if cpu_before is None or cpu_after is None else cpu_after - cpu_before
         text = line.decode(errors="replace").strip()

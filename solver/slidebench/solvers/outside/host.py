@@ -1,4 +1,4 @@
-"""The child that hosts a Python solver: a line of set-up, then a reply in JSON for each board.
+"""The child that hosts a Python solver: a line of set-up, then a line for each board.
 
 It keeps the pipes for itself, so the solver may print and read as it likes. It imports no numba
 unless it must, since it is restarted after every timeout.
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from slidebench.errors import NotSolvedError, UnsupportedError
 from slidebench.solvers.outside.loading import MissingError, load, users_files
+from slidebench.solvers.outside.wire import HostReply, decode_request, encode_reply
 
 Grid = NDArray[np.int64]
 _PACKAGE = Path(__file__).parents[2]
@@ -53,7 +54,7 @@ def _solving(target: Callable[..., Any], setup: dict[str, Any]) -> Callable[...,
     return partial(_with_class, target) if isinstance(target, type) else target
 
 
-def _reply_of(moves: Any, nodes: Any) -> dict[str, Any]:
+def _text_of(moves: Any) -> str:
     if isinstance(moves, bytes):
         moves = moves.decode(errors="replace")
     elif not isinstance(moves, str) and hasattr(moves, "__iter__"):
@@ -62,33 +63,39 @@ def _reply_of(moves: Any, nodes: Any) -> dict[str, Any]:
         hint = "; for a heuristic use optimal:heuristic=FILE.py:NAME"
         is_number = isinstance(moves, numbers.Real)
         raise NotSolvedError(f"returned {moves!r:.60} instead of moves{hint * is_number}")
-    if nodes is not None and not (isinstance(nodes, numbers.Integral) and 0 <= int(nodes) < 2**63):
+    return moves
+
+
+def _count_of(nodes: Any) -> int:
+    if nodes is None:
+        return -1
+    if not (isinstance(nodes, numbers.Integral) and 0 <= int(nodes) < 2**63):
         raise NotSolvedError(f"returned nodes={nodes!r:.60}, which is no count")
-    return {"status": "SOLVED", "text": moves, "nodes": None if nodes is None else int(nodes)}
+    return int(nodes)
 
 
-def _answer(solve: Callable[..., Any], request: str) -> dict[str, Any]:
-    *words, board = request.split(";")
-    values = np.array(list(map(int, board.split())), np.int64)
-    grid = values[2:].reshape(values[0], values[1])
-    cpu, wall = time.process_time(), time.perf_counter()
+def _answer(solve: Callable[..., Any], request: bytes) -> HostReply:
+    words, grid = decode_request(request)
+    cpu, wall = time.process_time_ns(), time.perf_counter_ns()
     try:
         result = solve(*words, grid)
         moves = getattr(result, "moves", result)
         if hasattr(moves, "__next__"):  # a generator has not done its work yet
             moves = list(moves)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        return _reply_of(moves, getattr(result, "nodes", None)) | {"wall": wall, "cpu": cpu}
+        wall, cpu = time.perf_counter_ns() - wall, time.process_time_ns() - cpu
+        return HostReply(
+            "SOLVED", _text_of(moves), _count_of(getattr(result, "nodes", None)), wall, cpu
+        )
     except UnsupportedError as error:
-        return {"status": "UNSUPPORTED", "text": str(error) or "the solver declined the board"}
+        return HostReply("UNSUPPORTED", str(error) or "the solver declined the board")
     except NotSolvedError as error:
         passed_on = error.status in ("timeout", "node_limit", "unsupported")
         status = error.status.upper() if passed_on else "WRONG"
-        return {"status": status, "text": str(error)}
+        return HostReply(status, str(error))
     except MemoryError as error:
-        return {"status": "OUT_OF_MEMORY", "text": _describe(error)}
+        return HostReply("OUT_OF_MEMORY", _describe(error))
     except BaseException as error:  # exit() included
-        return {"status": "CRASHED", "text": _describe(error)}
+        return HostReply("CRASHED", _describe(error))
 
 
 def serve() -> None:
@@ -112,7 +119,8 @@ def serve() -> None:
     solve = _solving(target, setup)
     send({"files": files, "is_class": isinstance(target, type)})
     for request in requests:
-        send(_answer(solve, request.decode()))
+        replies.write(encode_reply(_answer(solve, request)))
+        replies.flush()
 
 
 if __name__ == "__main__":

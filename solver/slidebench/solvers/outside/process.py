@@ -112,6 +112,9 @@ class Child:
         _guard.adopt(self._process.pid)
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._input, self._output = self._process.stdin, self._process.stdout
+        if sys.platform != "win32":
+            self._pending = select.poll()
+            self._pending.register(self._output, select.POLLIN)
         self._errors = b""
         self._drain = threading.Thread(target=self._keep_last_errors, daemon=True)
         self._drain.start()
@@ -176,9 +179,7 @@ class Child:
             return False
         if sys.platform == "win32":
             return self._process.poll() is None
-        pending = select.poll()
-        pending.register(self._output, select.POLLIN)
-        return not pending.poll(0)
+        return not self._pending.poll(0)
 
     def cpu_seconds(self) -> float | None:
         """Its own CPU time so far, where the system tells it finely enough."""
@@ -206,9 +207,10 @@ class Child:
         """Send a line and return the reply, or raise ChildFailedError."""
         _guard.calls[self] = call = _Call(context, time.perf_counter())
         try:
-            reply = None
-            with suppress(OSError, ValueError):  # the pipe broke, or `close` came first
+            try:
                 reply = self._exchange(line, longest)
+            except (OSError, ValueError):  # the pipe broke, or `close` came first
+                reply = None
             self.seconds = time.perf_counter() - call.began
             self._verdict = self._verdict or self._overstep(call)
             if reply is not None and not self._verdict:

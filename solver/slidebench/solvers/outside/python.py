@@ -19,8 +19,8 @@ from slidebench.solvers.outside.solver import (
     Reply,
     longest_reply,
     one_line,
-    request_line,
 )
+from slidebench.solvers.outside.wire import decode_reply, encode_request
 from slidebench.solvers.specs import Form, SolverSpec
 
 _LONGEST_GREETING = 10**7
@@ -38,11 +38,15 @@ def target_file(spec: SolverSpec) -> Path | None:
     return Path(source) if source.endswith(".py") and not spec._pickled else None
 
 
+def _garbled() -> ChildFailedError:
+    return ChildFailedError(Status.CRASHED, "wrote into the harness's own pipe")
+
+
 def _decode(line: bytes) -> dict[str, Any]:
     try:
         return dict(json.loads(line))
     except (ValueError, TypeError):
-        raise ChildFailedError(Status.CRASHED, "wrote into the harness's own pipe") from None
+        raise _garbled() from None
 
 
 class PythonSolver(OutsideSolver):
@@ -50,7 +54,7 @@ class PythonSolver(OutsideSolver):
 
     def __init__(self, spec: SolverSpec, inspecting: bool = False) -> None:
         super().__init__(spec)
-        self._inspecting = inspecting
+        self._inspecting, self._is_heuristic = inspecting, spec._form is Form.HEURISTIC
         self._loaded = Loaded({}, failure=spec._load_failure)
         self._failed_loads = _MOST_FAILED_LOADS if spec._load_failure else 0
         self._weight = 1.0
@@ -68,7 +72,7 @@ class PythonSolver(OutsideSolver):
             "file": file and paths[file.name],
             "target": spec._target,
             "pickled": spec._pickled and base64.b64encode(spec._pickled).decode(),
-            "heuristic": spec._form is Form.HEURISTIC,
+            "heuristic": self._is_heuristic,
             "weight": self._weight,
             "inspecting": self._inspecting,
         }
@@ -107,11 +111,17 @@ class PythonSolver(OutsideSolver):
         return self._loaded
 
     def _ask(self, child: Child, goal: Goal, board: Board, context: Context) -> Reply:
-        request = request_line(goal.shape, board)
-        if self._spec._form is Form.HEURISTIC:
-            request = f"{goal.name};{context.limits.nodes or 0};".encode() + request
-        reply = _decode(child.ask(request, context, longest_reply(goal.shape)))
-        status = Status[reply["status"]]
+        words = f"{goal.name};{context.limits.nodes or 0};" if self._is_heuristic else ""
+        request = encode_request(words, goal.shape.height, board)
+        line = child.ask(request, context, longest_reply(goal.shape))
+        try:
+            name, text, nodes, wall, cpu = decode_reply(line)
+            status = Status[name]
+        except (ValueError, KeyError):
+            self._dismiss()
+            raise _garbled() from None
+        if wall >= 0:
+            return Reply(status, text, None if nodes < 0 else nodes, wall / 1e9, cpu / 1e9)
         if status == Status.OUT_OF_MEMORY:
             self._dismiss()  # it may never give the memory back
-        return Reply(status, reply["text"], reply.get("nodes"), reply.get("wall"), reply.get("cpu"))
+        return Reply(status, text, seconds=child.seconds if status == Status.NODE_LIMIT else None)

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,10 +34,7 @@ class Reply(NamedTuple):
     cpu_seconds: float | None = None
 
 
-def request_line(shape: Shape, board: Board) -> bytes:
-    return f"{shape.height} {shape.width} {' '.join(map(str, board.tolist()))}\n".encode()
-
-
+@cache
 def longest_reply(shape: Shape) -> int:
     """Far more than any sane solution needs, in any notation, but bounded."""
     return min(2**24 + 50 * shape.cells * sum(shape), 2**29)
@@ -133,7 +130,7 @@ class OutsideSolver(Solver):
         """Called after a reply that is no moves."""
 
     def prepare(self, goal: Goal, choices: Choices) -> OneByOne:
-        return OneByOne(partial(self._solve, goal, self.own_goal(goal)))
+        return OneByOne(partial(self._solve, goal, self.own_goal(goal)), times_itself=True)
 
     def _dismiss(self) -> None:
         child, self._child, self._warm = self._child, None, set()
