@@ -1,9 +1,12 @@
 """Whole runs from the command line: speed, memory, cores, clusters and the harness's own cost."""
 
+import cProfile
 import itertools
+import pstats
 import sys
 import time
 
+import numpy as np
 import pytest
 
 import naive
@@ -11,7 +14,10 @@ import slidebench as sb
 from cluster import dask_cluster
 from helpers import goal_of
 from measure import alternate, command, one_core, seconds_of
+from slidebench.runs.measuring import Job, run_shard
+from slidebench.runs.plan import Plan, Settings, choice_key
 from slidebench.scrambles.kernels import uniform_boards
+from slidebench.solvers.specs import as_spec
 
 
 @pytest.fixture
@@ -25,16 +31,30 @@ def run(tmp_path):
 def test_a_million_boards(benchmark, figure, run):
     boards = uniform_boards(goal_of("4x4").shape, 0, 0, 50_000).tolist()
     with one_core():
-        ours, twin = benchmark.pedantic(
+        ours, start_up, twin = benchmark.pedantic(
             alternate,
             [
                 lambda: run("--count", 10**6, "--solver", "phase", "--jobs", 1, "--no-report"),
+                lambda: run("--count", 1, "--solver", "phase", "--jobs", 1, "--no-report"),
                 lambda: [naive.PhaseSolver(board, 4).solve() for board in boards],
             ],
         )
     twin *= 10**6 / len(boards)
     text = f"{ours:.2f} s, 1/{twin / ours:.1f} of the twin's {twin:.0f} s (scaled from 50,000)"
     figure("a whole run of 1,000,000 boards", text)
+    figure("  of which a run of one board", start_up, "s")
+
+
+def test_where_a_run_spends_its_time(benchmark, figure):
+    """The profiler sees one thread, so this is a shard's work without the coordinator's."""
+    plan = Plan([as_spec("phase")], Settings(), {"phase": {choice_key(goal_of("4x4")): {}}}, [])
+    count, profile = 40_000, cProfile.Profile()
+    job = Job(0, count, sb.scramble("4x4", count), {})
+    run_shard(plan, job)
+    benchmark.pedantic(profile.runcall, [run_shard, plan, job], rounds=25)
+    spent = pstats.Stats(profile).get_stats_profile().func_profiles
+    for name in ("solve_by_phases", "solves", "trim_solutions", "write_table", "run_shard"):
+        figure(f"in {name}", spent[name].cumtime / 25 / count * 1e6, "µs a board")
 
 
 def test_memory(benchmark, figure, run):
@@ -59,17 +79,23 @@ def test_two_cores(benchmark, figure, run):
     figure("40,000 optimal boards", f"{one:.1f} s, {two:.1f} s on two cores: {one / two:.2f} times")
 
 
-def test_dask(benchmark, figure, run, tmp_path):
-    arguments = optimal_run(130_000)
+def test_dask(benchmark, figure, tmp_path):
+    """Runs of a minute are too long for turns to cancel drift, so each is also set against the
+    processor time that its searches took."""
+    arguments, folders = optimal_run(130_000), (tmp_path / f"{n}" for n in itertools.count())
+
+    def cost(*where):
+        seconds = command("run", *arguments, *where, "--out", folder := next(folders)).seconds
+        return seconds, sb.Run(folder).frame.cpu_seconds.sum()
+
     with dask_cluster(tmp_path, [{}, {}]) as (address, _):
-        works = [
-            lambda: run(*arguments, "--jobs", 2),
-            lambda: run(*arguments, "--scheduler", address),
-        ]
-        local, dask = benchmark.pedantic(alternate, works, {"rounds": 1})
+        places = [("--jobs", 2), ("--scheduler", address)]
+        costs = benchmark.pedantic(lambda: [[cost(*at) for at in places] for _ in range(3)])
+    (local, local_search), (dask, dask_search) = np.mean(costs, axis=0)
     figure(
         "130,000 optimal boards", f"{local:.1f} s, {dask:.1f} s on Dask: {dask / local - 1:+.1%}"
     )
+    figure("  for equal searching time", f"{dask / dask_search / (local / local_search) - 1:+.1%}")
 
 
 def test_the_coordinators_cost(benchmark, figure, tmp_path):
