@@ -16,7 +16,7 @@ from slidebench.runs.columns import SCHEMA
 from slidebench.runs.judging import Claims, claims_of_answers, claims_of_batch, judge
 from slidebench.runs.plan import Plan, choice_key, is_given
 from slidebench.scrambles.sets import Batch, BoardSet
-from slidebench.solvers.calling import ready_engine, timed_answer, timed_batch
+from slidebench.solvers.calling import ready_engine, timed_answer, timed_batch, warm_up_board
 from slidebench.solvers.contract import Answer, Batched, Context, Engine, OneByOne, Status
 from slidebench.solvers.registry import create_solver
 from slidebench.solvers.specs import SolverSpec
@@ -137,6 +137,8 @@ def _rows(session: Session, work: _Work, batch: Batch) -> list[pa.Table]:
     for turn, (_, spec) in enumerate(session.plan.turns):
         engine = work.engines[turn]
         if isinstance(engine, Batched):
+            # Else the first in turn would pay for the caches that the others' work has cooled.
+            engine.solve(warm_up_board(batch.goal)[np.newaxis])
             answer, seconds, cpu = timed_batch(engine, work.inner[:count][solvable])
             claims.append(claims_of_batch(answer, solvable, seconds, cpu))
         elif engine:
