@@ -15,7 +15,9 @@ from matplotlib.figure import Figure
 import slidebench as sb
 from helpers import ROOT, reference_rows
 from measure import command
+from slidebench.puzzle.shape import Shape
 from slidebench.solvers.short.solver import DEFAULT_EFFORT, WIDTHS
+from slidebench.solvers.short.stages import beam_width
 
 BOARDS = int(os.environ.get("SHORT_BOARDS", "100"))
 PLOT = ROOT / ".benchmarks/short.svg"
@@ -100,6 +102,9 @@ def test_published_boards(solved, record, shared, side, effort):
 @pytest.mark.parametrize("side", UNIFORM_SHARE, ids="{0}x{0}".format)
 @pytest.mark.parametrize("effort", ["1", "2", DEFAULT_EFFORT], ids="effort{}".format)
 def test_uniform_boards(solved, record, side, effort):
+    widths = {beam_width(Shape(side, side), WIDTHS[each]) for each in ("1", effort)}
+    if effort != "1" and len(widths) == 1:
+        pytest.skip("the beam is as narrow as at effort 1")
     frame = solved(sb.scramble((side, side), count(UNIFORM_SHARE[side])), f"short:effort={effort}")
     record(frame, effort, "the lower bound", frame.lower_bound)
 
