@@ -54,13 +54,13 @@ def ready_engine(solver: Solver, goal: Goal, choices: Choices) -> Engine:
         return OneByOne(lambda board, context: declined)
     if isinstance(engine, Batched):
         engine.solve(warm_up_board(goal)[np.newaxis])
-    elif not solver.warms_itself_up:
+    elif not engine.in_child:
         engine.solve(warm_up_board(goal), Context())
     return engine
 
 
 def timed_answer(engine: OneByOne, board: Board, context: Context) -> Answer:
-    if engine.times_itself:
+    if engine.in_child:
         return engine.solve(board, context)
     clock = time.thread_time if context.threads == 1 else time.process_time
     cpu, wall = clock(), time.perf_counter()

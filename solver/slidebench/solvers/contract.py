@@ -91,7 +91,9 @@ class OneByOne(NamedTuple):
     """An engine that takes a board at a time, under limits, and is timed for each."""
 
     solve: Callable[[Board, Context], Answer]
-    times_itself: bool = False  # and gives the reason when it stops at a limit
+    # One that runs in a child process, which may be restarted, does its own warm-up and timing,
+    # and gives the reason when it stops at a limit. The harness does all that for the others.
+    in_child: bool = False
 
 
 class Batched(NamedTuple):
@@ -105,10 +107,6 @@ Choices = Mapping[str, str]
 
 
 class Solver(ABC):
-    # The harness warms an engine up on a board one move from the goal, unless the solver
-    # does so itself, as it must if its process can be restarted.
-    warms_itself_up = False
-
     def choose(self, goal: Goal) -> Choices:
         """Whatever this machine decides, such as the table. A run pins it for every worker."""
         return {}

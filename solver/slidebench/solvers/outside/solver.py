@@ -47,8 +47,6 @@ def one_line(reason: str) -> str:
 
 
 class OutsideSolver(Solver):
-    warms_itself_up = True
-
     def __init__(self, spec: SolverSpec) -> None:
         self._spec = spec
         self._goal_name = spec._options.get("goal", "blank-first")
@@ -130,7 +128,7 @@ class OutsideSolver(Solver):
         """Called after a reply that is no moves."""
 
     def prepare(self, goal: Goal, choices: Choices) -> OneByOne:
-        return OneByOne(partial(self._solve, goal, self.own_goal(goal)), times_itself=True)
+        return OneByOne(partial(self._solve, goal, self.own_goal(goal)), in_child=True)
 
     def _dismiss(self) -> None:
         child, self._child, self._warm = self._child, None, set()
