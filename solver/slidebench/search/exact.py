@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slidebench.heuristics.patterns.database import Database, look_through, measured_state
+from slidebench.heuristics.patterns.database import Database, measured_state
 from slidebench.heuristics.patterns.ranks import distance_of
 from slidebench.jit import kernel
 from slidebench.puzzle.answer import BatchAnswer
@@ -16,8 +16,7 @@ _LONGEST = 80  # the farthest board of any size with an exact table, 2x6
 @kernel
 def _walk_all(database: Database, boards: Boards, moves: Moves, offsets: Ints) -> None:
     for index in range(len(boards)):
-        blank, room = look_through(database, 0, boards[index]), moves[offsets[index] :]
-        state = measured_state(database, 0, blank, room)
+        state = measured_state(database, 0, 0, boards[index], moves[offsets[index] :])
         offsets[index + 1] = offsets[index] + distance_of(state)
 
 
@@ -26,6 +25,7 @@ def solve_exactly(database: Database, goal: Goal, boards: Boards) -> BatchAnswer
     moves = np.empty(len(boards) * (_LONGEST + sum(goal.shape)), Move)
     offsets = np.zeros(len(boards) + 1, np.int64)
     _walk_all(database, boards, moves, offsets)
-    frame = np.argsort(database.view_cells[0]).reshape(-1, database.space.grid.width)
+    cells = database.look_ups[0, 0]["board_cell"][: goal.shape.cells].astype(np.int64)
+    frame = cells.reshape(-1, database.space.grid.width)
     board_moves = moves_through(frame, goal.shape.width)[moves[: offsets[-1]]]
     return BatchAnswer(Solutions(board_moves, offsets), optimal=True)

@@ -18,7 +18,7 @@ import numpy as np
 
 from slidebench import jit
 from slidebench.heuristics.patterns import ranks
-from slidebench.heuristics.patterns.database import Database, look_through, measured_state
+from slidebench.heuristics.patterns.database import Database, measured_state, slide
 from slidebench.jit import inlined, kernel, lowest_bit, popcount, prefetch, record, signed, unsigned
 from slidebench.puzzle.board import Board, Ints, blank_cell
 from slidebench.puzzle.moves import Move, Moves
@@ -80,8 +80,8 @@ class PatternWork(NamedTuple):
 
 
 def new_work(database: Database, automaton: Automaton) -> PatternWork:
-    views = len(database.view_cells)
-    node = _node_type(views, len(database.members))
+    views, patterns = database.look_ups.shape
+    node = _node_type(views, patterns)
     return PatternWork(
         database,
         Automaton(*(edges.astype(np.int32) for edges in automaton)),  # half the cache
@@ -101,9 +101,9 @@ def place(work: PatternWork, board: Board) -> int:
     database, root, best = work.database, work.root[0], 0
     root.edge = work.automaton.starts[blank_cell(board)]
     for view in range(root.states.shape[0]):
-        blank, estimate = look_through(database, view, board), 0
+        estimate = 0
         for pattern in range(root.states.shape[1]):
-            root.states[view, pattern] = measured_state(database, pattern, blank, database.no_moves)
+            root.states[view, pattern] = measured_state(database, view, pattern, board, database.no_moves)
             estimate += ranks.distance_of(root.states[view, pattern])
         root.estimate[view] = estimate
         best = max(best, estimate)
@@ -112,13 +112,13 @@ def place(work: PatternWork, board: Board) -> int:
 
 @inlined
 def _start_look_up(database: Database, view: int, parent: Any, child: Any) -> None:
-    source = signed(database.view_cells[view, unsigned(pruning.blank_of(child.edge))])
-    target = signed(database.view_cells[view, unsigned(pruning.blank_of(parent.edge))])
-    pattern, patterns = 0, parent.states.shape[1]
-    for other in range(1, patterns):  # the one that has a tile in `source`, without a branch
-        pattern += other * (parent.states[view, other] >> source & 1)
-    state = parent.states[view, unsigned(pattern)]
-    state, bit = ranks.slide(database.space, pattern, patterns, state, source, target)
+    cell, blank = unsigned(pruning.blank_of(child.edge)), unsigned(pruning.blank_of(parent.edge))
+    look_ups, pattern = database.look_ups[view], 0
+    for other in range(1, parent.states.shape[1]):  # the one with a tile in `cell`, with no branch
+        pattern += other * (parent.states[view, other] >> look_ups[other].frame_cell[cell] & 1)
+    look_up, state = look_ups[unsigned(pattern)], parent.states[view, unsigned(pattern)]
+    source, target = signed(look_up.frame_cell[cell]), signed(look_up.frame_cell[blank])
+    state, bit = slide(database, look_up, pattern, state, source, target)
     prefetch(database.table, bit >> 6)
     child.pattern[view], child.state[view], child.bit = pattern, state, bit
 
@@ -252,8 +252,8 @@ def advance(work: PatternWork, allowed: Ints, budget: int) -> tuple[int, int]:
         nodes += popcount(born)
         cursor.expanded += parents
         alive = _survivors(work, 0, born, allowed)
-        if work.root[0].states.shape[0] > 1:
-            alive = _survivors(work, 1, alive, allowed)
+        for view in range(1, work.root[0].states.shape[0]):
+            alive = _survivors(work, view, alive, allowed)
         _save_fringe(work, parents, born ^ alive)
         cursor.top, found = _push(work, alive, cursor.top, cursor.known)
         if found:

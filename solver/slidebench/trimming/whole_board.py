@@ -6,13 +6,12 @@ table; mirror images share one. The tables are small and fixed by the shape alon
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slidebench.heuristics.patterns.database import Database, open_database
 from slidebench.heuristics.patterns.partitions import named_partition
-from slidebench.heuristics.patterns.ranks import Words
 from slidebench.jit import inlined, kernel, signed
 from slidebench.puzzle.board import Board, Boards, Ints, Tile, copy_board
 from slidebench.puzzle.goals import board_goal
@@ -33,10 +32,7 @@ _NODES_TO_PLACE = 200  # about what measuring a root costs
 class _Homes(NamedTuple):
     """The parts of a Database for each cell that the goal's blank may be in."""
 
-    tables: Words  # [table, word]
-    table: Ints
-    members: Ints
-    view_cells: Board
+    look_ups: Any
     goal: Boards  # the tiles in order, but for one swap; so it is also `Database.goal_cell`
 
 
@@ -63,38 +59,34 @@ def _database(shape: Shape, home: int) -> Database:
     goal = board_goal(tiles, shape)
     database = open_database(goal, named_partition(goal, _partition_name(shape)))
     inner_cell = np.argsort(goal.inner_label)[goal.inward(cells)]
-    views = np.resize(database.view_cells[:, inner_cell], (_VIEWS, shape.cells))
-    return database._replace(view_cells=views, goal_cell=tiles)
+    look_ups = np.resize(database.look_ups, (_VIEWS, _PATTERNS))
+    look_ups["frame_cell"][..., : shape.cells] = look_ups["frame_cell"][..., inner_cell]
+    look_ups["board_cell"] = np.argsort(look_ups["frame_cell"])
+    return database._replace(look_ups=look_ups, goal_cell=tiles)
 
 
 @lru_cache(maxsize=8)
 def _databases(shape: Shape) -> tuple[Database, _Homes]:
     each = [_database(shape, home) for home in range(shape.cells)]
     distinct = {id(database.table): database.table for database in each}
-    tables = np.stack(list(distinct.values()))
-    tables.flags.writeable = False  # like a mapped table, so the optimal solver's kernels fit
-    return each[0], _Homes(
-        tables,
-        np.array([list(distinct).index(id(database.table)) for database in each]),
-        np.stack([database.members for database in each]),
-        np.stack([database.view_cells for database in each]),
+    table = np.concatenate(list(distinct.values()))
+    table.flags.writeable = False  # like a mapped table, so the optimal solver's kernels fit
+    for database in each:
+        tables_before = list(distinct).index(id(database.table))
+        database.look_ups["first_bit"] += 64 * len(database.table) * tables_before
+    return each[0]._replace(table=table), _Homes(
+        np.stack([database.look_ups for database in each]),
         np.stack([database.goal_cell for database in each]),
     )
 
 
 @inlined
 def _sweep_towards(work: _Work, home: int) -> PatternWork:
-    homes, sweep = work.homes, work.sweep
+    homes, shared = work.homes, work.sweep.database
     database = Database(
-        sweep.database.space,
-        homes.tables[homes.table[home]],
-        homes.members[home],
-        homes.view_cells[home],
-        homes.goal[home],
-        sweep.database.scratch,
-        sweep.database.no_moves,
+        shared.space, shared.table, homes.look_ups[home], homes.goal[home], shared.no_moves
     )
-    return PatternWork(database, *sweep[1:])
+    return PatternWork(database, *work.sweep[1:])
 
 
 @inlined
@@ -140,7 +132,6 @@ def _shorten(work: _Work, scan: Scan) -> bool:
 
 def whole_board_search(shape: Shape, window: int) -> Callable[[Scan], bool]:
     database, homes = _databases(shape)
-    own = database._replace(scratch=database.scratch.copy())  # other threads have theirs
-    sweep, board = new_work(own, no_duplicates(shape)), np.empty(shape.cells, Tile)
+    sweep, board = new_work(database, no_duplicates(shape)), np.empty(shape.cells, Tile)
     work = _Work(homes, sweep, *shape, board, allowance(window, 1), np.zeros(1, np.int64))
     return partial(_shorten, work)

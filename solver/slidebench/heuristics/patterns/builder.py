@@ -1,21 +1,27 @@
 """Breadth-first search that fills a pattern's table, a block at a time so it stays in cache."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from slidebench.heuristics.patterns import ranks
 from slidebench.heuristics.patterns.ranks import Space, Words
+from slidebench.heuristics.table_cache import Recipe, building, load_table
 from slidebench.jit import inlined, kernel, lowest_bit, unsigned
 from slidebench.puzzle.board import Flags, Indices
 from slidebench.puzzle.moves import opposite
 from slidebench.puzzle.shape import Shape
 
-# While building, three more bits per entry are held beside the table's one.
-MEMORY_FACTOR = 4
+_WORKING_BITS = 3  # for each entry of the pattern that is being built, beside the table's one
 _ENTRIES_BETWEEN_RETURNS = 5_000_000  # compiled code ignores Ctrl-C
 _WORDS_AT_ONCE = 1024
+
+
+class Pattern(NamedTuple):
+    members: int  # its goal cells, as a set of bits
+    home: int  # any cell that the blank can reach in the goal without moving them
 
 
 class _Level(NamedTuple):
@@ -131,3 +137,34 @@ def fill_table(
             occupied, settled = _expand_sets(work, level, following, occupied, depth)
             yield depth, settled
         level, following, depth = following, level, depth + 1
+
+
+def _words(shape: Shape, patterns: Sequence[Pattern]) -> list[int]:
+    return [ranks.table_words(shape, pattern.members.bit_count()) for pattern in patterns]
+
+
+def first_bits(shape: Shape, patterns: Sequence[Pattern]) -> dict[Pattern, int]:
+    """Where each pattern's entries start in a table of them all."""
+    starts = accumulate(_words(shape, patterns[:-1]), initial=0)
+    return {pattern: 64 * start for pattern, start in zip(patterns, starts, strict=True)}
+
+
+def patterns_table(
+    name: str, label: str, shape: Shape, home: int, patterns: Sequence[Pattern]
+) -> Words:
+    """The table of these patterns, from the cache. `label` and `home` describe it to the user."""
+    words = _words(shape, patterns)
+    size = 8 * sum(words)
+
+    def build() -> Words:
+        table, done = np.zeros(sum(words), np.int64), 0
+        # With every tile in the pattern, parity leaves half of the entries out of reach.
+        total = size * (4 if len(patterns) == 1 else 8)
+        with building(label, shape, home, size, total) as update:
+            for pattern, part in zip(patterns, np.split(table, np.cumsum(words)), strict=False):
+                for depth, entries in fill_table(shape, *pattern, part):
+                    done += entries
+                    update(done, f"depth {depth}")
+        return table
+
+    return load_table(Recipe(name, build, size, size + 8 * _WORKING_BITS * max(words)))

@@ -1,51 +1,58 @@
 """Pattern databases as a heuristic: the sum over the patterns, in the best of up to two views.
 
-The state holds each view's sum. IDA* has a faster way to the same values, in `pattern_sweep`.
+A *view* is a partition of the tiles, with a table for each pattern. The state holds each view's
+sum. IDA* has a faster way to the same values, in `pattern_sweep`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from slidebench.heuristics.catalog import PATTERN_CELLS
 from slidebench.heuristics.patterns import ranks
-from slidebench.heuristics.patterns.builder import MEMORY_FACTOR, fill_table
+from slidebench.heuristics.patterns.builder import Pattern, first_bits, patterns_table
 from slidebench.heuristics.patterns.partitions import Partition, views_of
 from slidebench.heuristics.patterns.ranks import Space, Words
-from slidebench.heuristics.table_cache import Recipe, building, load_table
-from slidebench.jit import inlined, kernel, lowest_bit, popcount, signed
-from slidebench.puzzle.board import Board, Ints, Tile, cell_distance
+from slidebench.jit import inlined, kernel, lowest_bit, popcount, record, signed
+from slidebench.puzzle.board import Board, Tile, cell_distance
 from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.moves import Move, Moves, opposite
 
 _SUM_BITS = 16
 
+# How a pattern is looked up. Its table may be made for a turn or a mirror image of the board.
+LOOK_UP = record(
+    first_bit=np.int64,  # of its entries in the table
+    members=np.int32,  # its goal cells in the table's frame, as a set of bits
+    frame_cell=(np.uint8, (PATTERN_CELLS,)),  # [cell of the board]
+    board_cell=(np.uint8, (PATTERN_CELLS,)),  # [cell of the frame]
+)
+
 
 class Database(NamedTuple):
     space: Space
     table: Words
-    members: Ints  # each pattern's goal cells in the table's frame, as a set of bits
-    view_cells: Board  # [view, cell of the board]: the cell in the table's frame
+    look_ups: Any  # LOOK_UP [view, pattern]
     goal_cell: Board  # where each inner tile belongs on the board
-    scratch: Board  # what `look_through` saw last
     no_moves: Moves  # for walks that are not recorded
 
     def root_state(self, board: Board) -> int:
         sums = 0
-        for view in range(len(self.view_cells)):
-            blank = look_through(self, view, board)
-            for pattern in range(len(self.members)):
-                state = measured_state(self, pattern, blank, self.no_moves)
+        for view in range(self.look_ups.shape[0]):
+            for pattern in range(self.look_ups.shape[1]):
+                state = measured_state(self, view, pattern, board, self.no_moves)
                 sums += ranks.distance_of(state) << _SUM_BITS * view
         return sums
 
     def child_state(self, state: int, board: Board, source: int, target: int) -> int:
-        for view in range(len(self.view_cells)):
-            blank, cell = look_through(self, view, board), signed(self.view_cells[view, source])
+        for view in range(len(self.look_ups)):
             pattern = 0
-            while not self.members[pattern] >> signed(self.scratch[cell]) & 1:
+            while not _has_tile(self, self.look_ups[view, pattern], board[source]):
                 pattern += 1
-            before, modulo_4 = _pattern_state(self, pattern, blank)
-            _, bit = ranks.slide(self.space, pattern, len(self.members), before, cell, blank)
+            look_up = self.look_ups[view, pattern]
+            before, _, modulo_4 = _pattern_state(self, look_up, pattern, board)
+            cell, blank = signed(look_up.frame_cell[source]), signed(look_up.frame_cell[target])
+            _, bit = slide(self, look_up, pattern, before, cell, blank)
             state += ranks.distance_change(self.table, bit, modulo_4) << _SUM_BITS * view
         return state
 
@@ -53,77 +60,86 @@ class Database(NamedTuple):
         return max(state >> _SUM_BITS, state & (1 << _SUM_BITS) - 1)
 
 
-def _build(partition: Partition) -> Words:
-    shape, size = partition.shape, partition.table_bytes
-    table, start, done = np.zeros(size // 8, np.int64), 0, 0
-    # With every tile in the pattern, parity leaves half of the entries out of reach.
-    total = size * (4 if len(partition.members) == 1 else 8)
-    with building(partition.label, shape, partition.home, size, total) as update:
-        for members in partition.members:
-            end = start + ranks.table_words(shape, members.bit_count())
-            for depth, entries in fill_table(shape, members, partition.home, table[start:end]):
-                done += entries
-                update(done, f"depth {depth}")
-            start = end
-    return table
+def look_up_row(first_bit: int, members: int, frame_cell: Board) -> tuple[Any, ...]:
+    """The fields of a LOOK_UP."""
+    cells = np.r_[frame_cell, len(frame_cell) : PATTERN_CELLS]
+    return first_bit, members, cells, np.argsort(cells)
+
+
+def new_database(space: Space, table: Words, look_ups: Any, goal_tiles: Board) -> Database:
+    return Database(space, table, look_ups, np.argsort(goal_tiles).astype(Tile), np.empty(0, Move))
+
+
+def _patterns(partition: Partition) -> list[Pattern]:
+    return [Pattern(members, partition.home) for members in partition.members]
 
 
 def partition_table(partition: Partition) -> Words:
-    size = partition.table_bytes
-    recipe = Recipe(partition.table_name, lambda: _build(partition), size, MEMORY_FACTOR * size)
-    return load_table(recipe)
+    name, label = partition.table_name, partition.label
+    return patterns_table(name, label, partition.shape, partition.home, _patterns(partition))
 
 
 def open_database(goal: Goal, partition: Partition) -> Database:
-    return Database(
-        ranks.space_of(partition.shape, partition.sizes),
-        partition_table(partition),
-        np.array(partition.members),
-        views_of(goal).cells,
-        np.argsort(goal.inner_tiles).astype(Tile),
-        np.empty(goal.shape.cells, Tile),
-        np.empty(0, Move),
-    )
+    starts = first_bits(partition.shape, _patterns(partition))
+    views = [
+        [look_up_row(start, pattern.members, frame) for pattern, start in starts.items()]
+        for frame in views_of(goal).cells
+    ]
+    space, table = ranks.space_of(partition.shape, partition.sizes), partition_table(partition)
+    return new_database(space, table, np.array(views, LOOK_UP), goal.inner_tiles)
 
 
 @inlined
-def look_through(database: Database, view: int, board: Board) -> int:
-    """In the table's frame: write where each cell's tile belongs, and return the blank's cell."""
-    cells, blank = database.view_cells[view], 0
-    for cell, tile in enumerate(board):
-        database.scratch[cells[cell]] = cells[database.goal_cell[tile]]
-        if tile == 0:
-            blank = signed(cells[cell])
-    return blank
+def slide(
+    database: Database, look_up: Any, pattern: int, state: int, source: int, target: int
+) -> tuple[int, int]:
+    """Like `ranks.slide`, with the bit counted from the start of the table."""
+    patterns = database.look_ups.shape[1]
+    state, bit = ranks.slide(database.space, pattern, patterns, state, source, target)
+    return state, look_up.first_bit + bit
 
 
 @inlined
-def _pattern_state(database: Database, pattern: int, blank: int) -> tuple[int, int]:
-    """After `look_through`: a pattern's state without its distance, and that distance modulo 4."""
-    space, unseen = database.space, database.members[pattern]
-    occupied = rank = parity = 0
-    for cell, belongs in enumerate(database.scratch):
-        goal = signed(belongs)
+def _goal_of(database: Database, look_up: Any, tile: int) -> int:
+    return signed(look_up.frame_cell[database.goal_cell[tile]])
+
+
+@inlined
+def _has_tile(database: Database, look_up: Any, tile: int) -> int:
+    return signed(look_up.members >> _goal_of(database, look_up, tile) & 1)
+
+
+@inlined
+def _pattern_state(
+    database: Database, look_up: Any, pattern: int, board: Board
+) -> tuple[int, int, int]:
+    """A pattern's state without its distance, the blank's cell, and that distance modulo 4."""
+    space, unseen = database.space, signed(look_up.members)
+    occupied = rank = parity = blank = 0
+    for cell in range(len(board)):
+        tile = board[look_up.board_cell[cell]]
+        goal, blank = _goal_of(database, look_up, tile), blank if tile else cell
         if unseen >> goal & 1:
             rank = rank * popcount(unseen) + popcount(unseen & (1 << goal) - 1)
             unseen ^= 1 << goal
             occupied |= 1 << cell
             parity ^= cell_distance(cell, goal, space.grid.width) & 1
     # Bit 0 of the distance is that of the Manhattan distance; the table has bit 1.
-    bit = (ranks.first_word(space, pattern, len(database.members), occupied, blank) << 6) + rank
-    return ranks.pack_state(occupied, rank), 2 * ranks.stored_bit(database.table, bit) + parity
+    word = ranks.first_word(space, pattern, database.look_ups.shape[1], occupied, blank)
+    bit = ranks.stored_bit(database.table, look_up.first_bit + (word << 6) + rank)
+    return ranks.pack_state(occupied, rank), blank, 2 * bit + parity
 
 
 @kernel
-def measured_state(database: Database, pattern: int, blank: int, moves: Moves) -> int:
-    """After `look_through`: a pattern's state with its distance, found by walking downhill.
+def measured_state(database: Database, view: int, pattern: int, board: Board, moves: Moves) -> int:
+    """A pattern's state with its distance, found by walking downhill.
 
     The walk is written to `moves`, as far as it has room; for a pattern of all tiles it is an
-    optimal solution.
+    optimal solution, in the table's frame.
     """
-    space, table, patterns = database.space, database.table, len(database.members)
-    start, modulo_4 = _pattern_state(database, pattern, blank)
-    grid, state, distance = space.grid, start, 0
+    look_up = database.look_ups[view, pattern]
+    start, blank, modulo_4 = _pattern_state(database, look_up, pattern, board)
+    grid, state, distance = database.space.grid, start, 0
     while True:
         region, walked = ranks.region_of(blank, ranks.cells_of(state), grid), distance
         for move in range(4):
@@ -132,8 +148,8 @@ def measured_state(database: Database, pattern: int, blank: int, moves: Moves) -
                 source = lowest_bit(movable)
                 movable &= movable - 1
                 target = source + ranks.step_of(opposite(move), grid)
-                after, bit = ranks.slide(space, pattern, patterns, state, source, target)
-                if ranks.distance_change(table, bit, modulo_4 - distance) < 0:
+                after, bit = slide(database, look_up, pattern, state, source, target)
+                if ranks.distance_change(database.table, bit, modulo_4 - distance) < 0:
                     if distance < len(moves):
                         moves[distance] = move
                     state, blank, distance = after, source, distance + 1

@@ -44,16 +44,21 @@ class Views(NamedTuple):
     cells: Board  # [view, cell of the board]: the cell in the table's frame
 
 
-@lru_cache(maxsize=64)
-def views_of(goal: Goal) -> Views:
-    cells = np.arange(goal.shape.cells).reshape(goal.shape)
+def frames_of(shape: Shape) -> Board:
+    """[frame, cell]: where each turn or mirror image that is not wider than high puts a cell."""
+    cells = np.arange(shape.cells).reshape(shape)
     images = [
         np.flip(turned, axes)
         for turned in (cells, cells.T)
         for axes in ((), (0,), (1,), (0, 1))
-        if turned.shape[1] == min(goal.shape)
+        if turned.shape[1] == min(shape)
     ]
-    places = [np.argsort(image.ravel()) for image in images]
+    return np.array([np.argsort(image.ravel()) for image in images], Tile)
+
+
+@lru_cache(maxsize=64)
+def views_of(goal: Goal) -> Views:
+    places = frames_of(goal.shape)
     home = min(int(place[goal.home]) for place in places)
     best = [place for place in places if place[goal.home] == home]
     chosen = best if len(best) <= 2 else [best[0], best[len(best) // 2]]  # with its transpose

@@ -46,13 +46,13 @@ class Grid(NamedTuple):
 
 
 class Space(NamedTuple):
-    """The numbering for all patterns of a partition, whose blocks lie in one table."""
+    """The numbering for the patterns of a partition. Those of one size share theirs."""
 
     grid: Grid
     low_cells: int  # a set is ranked by two look-ups: one of its low bits, one of the rest
     set_low: Indices
     set_high: Indices  # [high bits, pattern], flattened
-    # [pattern, set], flattened, 128 bits each so that many stay in cache: four bits per cell
+    # [size, set], flattened, 128 bits each so that many stay in cache: four bits per cell
     # number its region, and the top 28 give the first word of the set's first block.
     sets: NDArray[np.uint32]
     block_words: Ints  # [pattern]
@@ -127,9 +127,9 @@ def next_set(cells: int) -> int:
 
 
 @kernel
-def _number_blocks(grid: Grid, tiles: int, word: int, words: int, sets: NDArray[np.uint32]) -> int:
-    """Lay out blocks of `words` from `word` on; return their end. `sets` may be empty."""
-    occupied, row = (1 << tiles) - 1, 0
+def _number_blocks(grid: Grid, tiles: int, words: int, sets: NDArray[np.uint32]) -> int:
+    """Lay out blocks of `words`; return their end. `sets` may be empty."""
+    occupied, row, word = (1 << tiles) - 1, 0, 0
     while occupied <= grid.everywhere:
         free, regions = grid.everywhere ^ occupied, 0
         while free:
@@ -153,7 +153,7 @@ def block_words(tiles: int) -> int:
 @cache
 def table_words(shape: Shape, tiles: int) -> int:
     """The size of one pattern's table."""
-    return _number_blocks(grid_of(shape), tiles, 0, block_words(tiles), np.empty(0, np.uint32))
+    return _number_blocks(grid_of(shape), tiles, block_words(tiles), np.empty(0, np.uint32))
 
 
 def _place_among_equals(bits: int) -> Ints:
@@ -199,17 +199,17 @@ def _shift_tables(sizes: Sequence[int], width: int) -> tuple[Any, Indices]:
 def space_of(shape: Shape, sizes: tuple[int, ...]) -> Space:
     grid, low_cells = grid_of(shape), shape.cells // 2
     sets: list[NDArray[np.uint32]] = []
-    set_high, word = [], 0
-    for tiles in sizes:
+    set_high = {}
+    for tiles in set(sizes):
         before = _sets_before(shape.cells - low_cells, low_cells, tiles)
-        set_high.append(sum(map(len, sets)) + 4 * before)
+        set_high[tiles] = sum(map(len, sets)) + 4 * before
         sets.append(np.zeros(4 * math.comb(shape.cells, tiles), np.uint32))
-        word = _number_blocks(grid, tiles, word, block_words(tiles), sets[-1])
+        _number_blocks(grid, tiles, block_words(tiles), sets[-1])
     return Space(
         grid,
         low_cells,
         (4 * _place_among_equals(low_cells)).astype(np.int32),
-        np.stack(set_high, axis=1).astype(np.int32).ravel(),
+        np.stack([set_high[tiles] for tiles in sizes], axis=1).astype(np.int32).ravel(),
         np.concatenate(sets),
         np.array([block_words(tiles) for tiles in sizes]),
         *_shift_tables(sizes, shape.width),
@@ -218,7 +218,7 @@ def space_of(shape: Shape, sizes: tuple[int, ...]) -> Space:
 
 @inlined
 def first_word(space: Space, pattern: int, patterns: int, occupied: int, blank: int) -> int:
-    """Where the block of this set and blank starts."""
+    """Where the block of this set and blank starts, in the pattern's own words."""
     row = space.set_high[unsigned((occupied >> space.low_cells) * patterns + pattern)]
     row += space.set_low[unsigned(occupied & (1 << space.low_cells) - 1)]
     region = signed(space.sets[unsigned(row + (blank >> 3))]) >> 4 * (blank & 7) & 15
