@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from slidebench.errors import InputError
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.puzzle.notation import (
     MovesLike,
     check_notation,
@@ -59,7 +60,7 @@ def trim(
     check_notation(notation)
     shape = tiles = blank = None
     if board is not None:
-        goal, tiles = read_board(board, size=size, goal="blank-first", format=format)  # any goal
+        goal, tiles = read_board(board, size=size, goal=DEFAULT_GOAL, format=format)  # any goal
         shape, blank = goal.shape, int(tiles.argmin())
 
     def trimmed(text: str) -> str:

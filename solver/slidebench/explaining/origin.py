@@ -5,9 +5,9 @@ import re
 from slidebench.errors import InputError
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.moves import DOWN, Moves
+from slidebench.puzzle.moves import Moves, opposite
 from slidebench.puzzle.names import GOAL_NAMES
-from slidebench.puzzle.notation import StuckTileError, read_moves, write_moves
+from slidebench.puzzle.notation import StuckTileError, other_mover, read_moves, write_moves
 from slidebench.puzzle.replay import after_moves, playable
 
 
@@ -21,8 +21,8 @@ def _cure(goal: Goal, backwards: Moves, notation: str) -> str:
         for name in GOAL_NAMES
         if _undone(named_goal(name, goal.shape), backwards) == len(backwards)
     ]
-    if _undone(goal, DOWN - backwards) == len(backwards):
-        options.append(f"--notation {'tile' if notation.startswith('blank') else 'blank'}")
+    if _undone(goal, opposite(backwards)) == len(backwards):
+        options.append(f"--notation {other_mover(notation)}")
     return f"they would with {' or '.join(options)}" if options else "check --size and --goal"
 
 
@@ -39,7 +39,7 @@ def board_solved_by(text: str, notation: str, goal: Goal) -> Board:
             ) from None
         return after_moves(goal.tiles, goal.shape, backwards)
     moves = read_moves(text, notation)
-    backwards = DOWN - moves[::-1]
+    backwards = opposite(moves[::-1])
     if (number := len(moves) - _undone(goal, backwards)) > 0:
         raise InputError(
             f"{refusal} move {number} ({write_moves(moves[number - 1 : number], notation)}) "

@@ -247,7 +247,7 @@ def check(
     shapes, limits = as_shapes(size), checked_limits(timeout, None, max_memory)
     spec = _one_spec(solver)
     # Boards are to the solver's own goal, so that a failing one can be tried on it as it is.
-    own = spec.options.get("goal", SAME_GOAL if spec.form is Form.BUILT_IN else "blank-first")
+    own = spec.goal
     if goal is not None and own not in (SAME_GOAL, goal) and not isinstance(goal, Preset):
         raise InputError(f"--goal is not the solver's own, {own}: set that with its option goal=")
     goal = goal if own == SAME_GOAL else own

@@ -21,7 +21,7 @@ from slidebench.solvers.factory import built_in_solver
 from slidebench.solvers.harness import ready_engine, solve_board
 from slidebench.solvers.optimal import reference_engine
 from slidebench.solvers.outside.solver import own_goal
-from slidebench.solvers.spec import Form, Spec
+from slidebench.solvers.spec import Spec
 from slidebench.text import counted, listed
 
 _MOST_CELLS = 200_000  # in all boards together
@@ -103,8 +103,7 @@ class Exam:
 
     def paper_for(self, spec: Spec) -> Paper:
         """The boards as this solver gets them."""
-        is_built_in = spec.form is Form.BUILT_IN
-        goals = tuple(goal if is_built_in else own_goal(spec, goal) for goal, _ in self._batches)
+        goals = tuple(own_goal(spec, goal) for goal, _ in self._batches)
         if goals not in self._papers:
             self._papers[goals] = Paper(self._tasks(goals))
         return self._papers[goals]

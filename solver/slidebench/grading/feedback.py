@@ -12,6 +12,7 @@ from slidebench.grading.marks import LONGER, kind_of
 from slidebench.grading.records import Record
 from slidebench.grading.score import Part, floored, parts_of, rule_in_words, score_of
 from slidebench.puzzle.moves import from_letters
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.puzzle.replay import playable
 from slidebench.scrambles.reading import read_board
 from slidebench.text import counted, plain, shell_command
@@ -33,7 +34,7 @@ class Terms(NamedTuple):
 
 
 def _command(record: Record, fault: Fault, terms: Terms) -> str:
-    goal = [] if fault.goal == "blank-first" else ["--goal", fault.goal]
+    goal = [] if fault.goal == DEFAULT_GOAL else ["--goal", fault.goal]
     if fault.status == LONGER:
         return shell_command(["slidebench", "solve", fault.board, "--solver", record.spec, *goal])
     words = ["slidebench", "check", record.spec, "--board", fault.board]

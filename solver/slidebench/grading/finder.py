@@ -16,7 +16,7 @@ import numpy as np
 from slidebench.errors import InputError, ResourceError
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.names import GOAL_NAMES
+from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES
 from slidebench.puzzle.replay import reaches
 from slidebench.puzzle.shape import Shape
 from slidebench.result import Status
@@ -114,7 +114,7 @@ class Finder:
 
     def _readings_that_work(self, spec: Spec, shape: Shape, seconds: float) -> list[Reading]:
         """The spec's own comes first. Files that a program writes become leads."""
-        goal = own_goal(spec, named_goal(GOAL_NAMES[0], shape))
+        goal = own_goal(spec, named_goal(DEFAULT_GOAL, shape))
         context = Context(self._limits._replace(seconds=seconds))
         impatient = {**spec.options, "startup": str(seconds)} if spec.is_program else spec.options
         with closing(create_solver(replace(spec, options=impatient))) as solver:

@@ -190,7 +190,7 @@ def grade(
     if boards is None:
         size = size or _DEFAULT_SIZE
         generating["count"] = _DEFAULT_COUNT if count is None else count
-        if (goal is None or isinstance(goal, Preset)) and spec.options.get("goal") != SAME_GOAL:
+        if (goal is None or isinstance(goal, Preset)) and spec.goal != SAME_GOAL:
             goal = spec.options.get("goal", goal)
     grading = _Grading(
         folder, chosen_boards(boards, size, goal, format, **generating), policy, Context(limits)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from slidebench.puzzle.board import Ints
 Move = np.uint8
 Moves = NDArray[np.uint8]
 NO_MOVES: Moves = np.empty(0, Move)
+OneOrMany = TypeVar("OneOrMany", int, Moves)
 
 # Korf's order of trying moves. It also makes opposite moves sum to 3.
 LETTERS = "ulrd"
@@ -25,7 +26,7 @@ _CODES = bytes(LETTERS.find(chr(byte)) % (NOT_A_MOVE + 1) for byte in range(256)
 
 
 @inlined
-def opposite(move: int) -> int:
+def opposite(move: OneOrMany) -> OneOrMany:
     return 3 - move
 
 

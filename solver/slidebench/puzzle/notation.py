@@ -13,7 +13,7 @@ import numpy as np
 from slidebench.errors import InputError, quoted, unknown
 from slidebench.jit import kernel, unsigned
 from slidebench.puzzle.board import Board, Ints, Tile
-from slidebench.puzzle.moves import DOWN, LETTERS, NOT_A_MOVE, Move, Moves, to_letters
+from slidebench.puzzle.moves import LETTERS, NOT_A_MOVE, Move, Moves, opposite, to_letters
 from slidebench.puzzle.names import NOTATIONS
 from slidebench.puzzle.replay import after_moves, note_tiles, play_tiles
 from slidebench.puzzle.shape import LONGEST_SIDE, Shape
@@ -58,6 +58,11 @@ def check_notation(name: str) -> str:
     if name not in NOTATIONS:
         raise unknown("notation", name, NOTATIONS)
     return name
+
+
+def other_mover(notation: str) -> str:
+    """The notation in which the same letters mean the opposite moves."""
+    return "tile" if notation.startswith("blank") else "blank"
 
 
 def read_moves(
@@ -214,7 +219,7 @@ def write_moves(
         note_tiles(board, shape.width, moves, tiles)
         return _spelled(tiles, [f"{tile} " for tile in range(shape.cells)])
     if mover == "tile":
-        moves = DOWN - moves
+        moves = opposite(moves)
     if form == "words":
         text = _spelled(moves, [f"{word} " for word in _WORDS])
     else:

@@ -7,13 +7,14 @@ import numpy as np
 
 from slidebench.puzzle.board import Board, format_board
 from slidebench.puzzle.goals import Goal, goals_that_fit, named_goal
-from slidebench.puzzle.moves import DOWN, Moves
+from slidebench.puzzle.moves import Moves, opposite
 from slidebench.puzzle.names import GOAL_NAMES
 from slidebench.puzzle.notation import (
     MovesLike,
     StuckTileError,
     moves_text,
     notation_of,
+    other_mover,
     read_moves,
     write_moves,
 )
@@ -108,8 +109,8 @@ def _fault(board: Board, goal: Goal, moves: Moves, notation: str) -> str:
 
 def _remedy(board: Board, goal: Goal, moves: Moves, notation: str) -> _Remedy | None:
     readings = {"": moves}
-    if mover := _mover(notation):
-        readings["tile" if mover == "blank" else "blank"] = DOWN - moves
+    if _mover(notation):
+        readings[other_mover(notation)] = opposite(moves)
     remedies = []
     for other, reading in readings.items():
         reached, played = _replay(board, goal, reading)

@@ -14,9 +14,9 @@ from slidebench.files import PathLike
 from slidebench.output import note, result_file
 from slidebench.puzzle.arrow import TEXT, joined, text_bytes, tiles_column
 from slidebench.puzzle.layouts import Layout
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.scrambles.formats import FORMATS, module_of
 from slidebench.scrambles.reading import read_boards
-from slidebench.scrambles.reading.pieces import DEFAULT_GOAL
 from slidebench.scrambles.reading.remarks import NAME_MARK
 from slidebench.scrambles.sets import NOT_STATED, Batch, BatchedSet, BoardSet
 

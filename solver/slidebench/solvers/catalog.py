@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from slidebench.errors import InputError, quoted, unknown
 from slidebench.puzzle.layouts import LAYOUTS
-from slidebench.puzzle.names import GOAL_NAMES, NOTATIONS
+from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES, NOTATIONS
 
 SAME_GOAL = "same"
 METRICS = ("single", "multi")  # a move is one tile's, or one push of several
@@ -109,7 +109,7 @@ SOLVERS = {
     "bfs": SolverRow("Breadth-first search; shortest solutions of easy boards", "best_first:bfs"),
 }
 OUTSIDE_OPTIONS = {
-    "goal": _one_of(*GOAL_NAMES, SAME_GOAL, default="blank-first"),
+    "goal": _one_of(*GOAL_NAMES, SAME_GOAL, default=DEFAULT_GOAL),
     **_NOTATION,
     "startup": _number(20.0, math.ulp(0), 1e300, "seconds above 0"),
     "data": _text(),

@@ -11,7 +11,14 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from slidebench.errors import InputError, quoted, unknown
-from slidebench.solvers.catalog import EXEC_OPTIONS, OUTSIDE_OPTIONS, PYTHON_OPTIONS, SOLVERS
+from slidebench.puzzle.names import DEFAULT_GOAL
+from slidebench.solvers.catalog import (
+    EXEC_OPTIONS,
+    OUTSIDE_OPTIONS,
+    PYTHON_OPTIONS,
+    SAME_GOAL,
+    SOLVERS,
+)
 
 ENTRY_POINTS = "slidebench.solvers"
 PYTHON_TARGET = r"(?:.+?\.py|[\w.]+):[\w.]+"  # FILE.py:NAME or MODULE:NAME
@@ -94,6 +101,11 @@ class Spec(SolverSpec):
     def keywords(self) -> dict[str, str]:
         """The other options, which go to the user's function."""
         return {key: text for key, text in self.options.items() if key not in self.own_options}
+
+    @property
+    def goal(self) -> str:
+        """The name of the goal that it works to, or SAME_GOAL if it takes any."""
+        return SAME_GOAL if self.form is Form.BUILT_IN else self.options.get("goal", DEFAULT_GOAL)
 
     def rewritten(self, target: str, options: Mapping[str, str]) -> "Spec":
         """An outside solver's spec with another target or other options, and the text for that."""

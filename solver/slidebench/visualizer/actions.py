@@ -13,8 +13,8 @@ from slidebench.heuristics.catalog import is_quick
 from slidebench.puzzle.board import Board, checked_board
 from slidebench.puzzle.goals import Goal, board_goal, goals_that_fit, named_goal
 from slidebench.puzzle.moves import LETTERS, NO_MOVES, NOT_A_MOVE, Moves, from_letters, to_letters
-from slidebench.puzzle.names import GOAL_NAMES
-from slidebench.puzzle.notation import check_notation, read_moves, write_moves
+from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES
+from slidebench.puzzle.notation import check_notation, other_mover, read_moves, write_moves
 from slidebench.puzzle.replay import after_moves, off_board_message, playable, reaches
 from slidebench.puzzle.shape import SHORTEST_SIDE, Shape
 from slidebench.result import Status
@@ -85,7 +85,7 @@ def _check_on_board(moves: Moves, notation: str, goal: Goal, board: Board, cure:
     """`cure` has a place for the notation in which the letters would mean the opposite."""
     if (played := playable(board, goal.shape, moves)) < len(moves):
         fault = off_board_message(moves, played, write_moves(moves[played : played + 1], notation))
-        raise InputError(fault + cure.format("tile" if notation.startswith("blank") else "blank"))
+        raise InputError(fault + cure.format(other_mover(notation)))
 
 
 def _played(request: Json, goal: Goal, board: Board) -> Moves:
@@ -124,7 +124,7 @@ def _chosen_goal(request: Json, shape: Shape) -> Goal:
     if "/" not in (name := _field(request, "goalName", str)):
         return named_goal(name, shape)
     own_shape, tiles = parse_text(name, Sides(), "goal")
-    return board_goal(tiles, shape) if own_shape == shape else named_goal(GOAL_NAMES[0], shape)
+    return board_goal(tiles, shape) if own_shape == shape else named_goal(DEFAULT_GOAL, shape)
 
 
 def _typed_board(request: Json) -> tuple[Shape, Board]:

@@ -9,8 +9,9 @@ from typing import BinaryIO
 from slidebench.errors import InputError
 from slidebench.puzzle.board import format_board
 from slidebench.puzzle.layouts import LAYOUTS
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.scrambles.formats.plain import Reader
-from slidebench.scrambles.reading.pieces import DEFAULT_GOAL, Piece, Reading, Source
+from slidebench.scrambles.reading.pieces import Piece, Reading, Source
 from slidebench.scrambles.reading.remarks import without_comments
 from slidebench.scrambles.reading.tables import piece_of
 from slidebench.scrambles.sets import BatchedSet

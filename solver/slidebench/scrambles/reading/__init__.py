@@ -14,13 +14,13 @@ from slidebench import output
 from slidebench.errors import InputError, ManyBoardsError
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.names import GOAL_NAMES
+from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES
 from slidebench.puzzle.presets import Preset
 from slidebench.puzzle.shape import Shape, ShapeLike, as_shape
 from slidebench.scrambles.listed import ListedSet
 from slidebench.scrambles.reading import limits, sources
 from slidebench.scrambles.reading.boards import parse_text
-from slidebench.scrambles.reading.pieces import DEFAULT_GOAL, Piece, Reading
+from slidebench.scrambles.reading.pieces import Piece, Reading
 from slidebench.scrambles.reading.spelling import as_text
 from slidebench.scrambles.reading.values import read_value
 from slidebench.scrambles.sets import Batch, BatchedSet

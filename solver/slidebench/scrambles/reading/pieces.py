@@ -11,14 +11,13 @@ from typing import IO, Any, NamedTuple, TextIO
 from slidebench import output
 from slidebench.errors import InputError, unknown
 from slidebench.puzzle.goals import Goal, assumed_goal, board_goal, named_goal
-from slidebench.puzzle.names import GOAL_NAMES
+from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES
 from slidebench.puzzle.presets import GOAL_VARIABLE, Preset
 from slidebench.puzzle.shape import Shape, ShapeLike, as_shape
 from slidebench.scrambles.reading.boards import Place, Sides, parse_text
 from slidebench.scrambles.reading.tokens import plain
 from slidebench.scrambles.sets import Batch
 
-DEFAULT_GOAL = "blank-first"
 _GOAL_SPELLINGS = {name.replace("-", ""): name for name in GOAL_NAMES}
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from slidebench.errors import InputError, quoted
 from slidebench.puzzle.board import Ints
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.scrambles.listed import groups_of
 from slidebench.scrambles.reading import boards, limits
 from slidebench.scrambles.reading.boards import Found, Place, Sides, groups_by, pick
 from slidebench.scrambles.reading.columns import Layout
-from slidebench.scrambles.reading.pieces import DEFAULT_GOAL, Piece, Reading, tidy
+from slidebench.scrambles.reading.pieces import Piece, Reading, tidy
 from slidebench.scrambles.reading.spelling import as_stack, as_text, as_word, is_list
 from slidebench.scrambles.reading.tokens import Tokens, plain, whole_number
 from slidebench.scrambles.sets import NOT_STATED, Batch

@@ -12,7 +12,7 @@ from slidebench.errors import InputError
 from slidebench.puzzle.answer import Answer
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.moves import DOWN, NO_MOVES, Moves
+from slidebench.puzzle.moves import NO_MOVES, Moves, opposite
 from slidebench.puzzle.printed import UnreadableError, failure_of, find_chain, find_moves, unread
 from slidebench.puzzle.shape import Shape
 from slidebench.result import UNREADABLE, Status
@@ -35,9 +35,8 @@ def longest_reply(shape: Shape) -> int:
 
 
 def own_goal(spec: Spec, goal: Goal) -> Goal:
-    """The goal that an outside solver works to, where the boards have `goal`."""
-    name = spec.options.get("goal", OUTSIDE_OPTIONS["goal"].default)
-    return goal if name == SAME_GOAL else named_goal(name, goal.shape)
+    """The goal that a solver works to, where the boards have `goal`."""
+    return goal if spec.goal == SAME_GOAL else named_goal(spec.goal, goal.shape)
 
 
 class Reading(NamedTuple):
@@ -132,7 +131,7 @@ class OutsideSolver(Solver):
                 status, text, failure = Status.WRONG, str(error), failure_of(error)
             else:
                 if own.home != goal.home:
-                    moves = np.concatenate([moves, DOWN - own.walk_home[::-1], goal.walk_home])
+                    moves = np.concatenate([moves, opposite(own.walk_home[::-1]), goal.walk_home])
                 return Answer(status, moves, nodes, 0, None, seconds, cpu, numbers)
         if status == Status.TIMEOUT:
             seconds = context.limits.seconds
