@@ -43,6 +43,11 @@ class Memory(NamedTuple):
     available: int
     total: int
 
+    @property
+    def is_exhausted(self) -> bool:
+        """The last twentieth is kept for the system, and for storing what is done."""
+        return self.available <= self.total // 20
+
 
 @cache
 def _control_groups(process: Path) -> list[Path]:

@@ -109,6 +109,11 @@ def with_margin(text: str, margin: float) -> str:
     return f"{text} ± {number(margin, len(text.partition('.')[2]))}"
 
 
+def percentage_points(share: float, margin: float, sign: str = "") -> str:
+    """A share of 1, or a difference of two such, with its margin."""
+    return with_margin(number(100 * share, sign=sign), 100 * margin)
+
+
 def time_unit(seconds: float) -> tuple[float, str]:
     units = (1.0, "s"), (1e-3, "ms"), (1e-6, "µs")
     return next((unit for unit in units if seconds >= 0.9995 * unit[0]), (1e-9, "ns"))

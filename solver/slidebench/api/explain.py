@@ -36,7 +36,7 @@ from slidebench.scrambles.reading import read_board, read_goal
 from slidebench.search.limits import Context, checked_limits
 from slidebench.solvers.distances import Oracle
 from slidebench.solvers.harness import require_solvable
-from slidebench.text import MISSING, plain
+from slidebench.text import MISSING, capitalised, plain
 from slidebench.trimming.levels import checked_window
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class Explanation:
         ]
         findings = self._account.findings
         if not self.solved:
-            findings.insert(0, f"{self._verdict[0].upper()}{self._verdict[1:]}.")
+            findings.insert(0, f"{capitalised(self._verdict)}.")
         if not self.exact:
             findings.append("A higher --max-nodes or --timeout reaches farther.")
         parts = ["\n".join(heading), "\n".join(line for one in findings for line in wrapped(one))]
@@ -207,7 +207,7 @@ def explain(
     '1 2 0/3 4 5'
     """
     text, window = moves_text(moves), checked_window("window", window)
-    check_length(len(text) // _MOST_LETTERS_FOR_A_MOVE)
+    check_length(len(text) // _MOST_LETTERS_FOR_A_MOVE)  # before the time is spent to read it
     notation = notation_of(text, notation)
     limits, threads = checked_limits(timeout, max_nodes), checked_jobs(jobs)
     if board is not None:
@@ -227,7 +227,8 @@ def explain(
         raise NotSolvedError(verdict.message)
     check_length(len(codes))
     require_solvable(target, tiles)
-    oracle = Oracle(target, HeuristicChoice().choose(target)["heuristic"])  # it names the table
+    chosen = HeuristicChoice().choose(target)  # with a note of the table, and of any faster one
+    oracle = Oracle(target, chosen["heuristic"])
     with progress_line("Explaining") as show:
         account = explain_moves(oracle, tiles, codes, Context(limits, threads, show), window)
     explanation = _explanation(account, notation, verdict.message)

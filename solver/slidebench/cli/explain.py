@@ -7,15 +7,13 @@ import typer
 
 import slidebench as sb
 from slidebench.cli import options
-from slidebench.cli.options import command, flag, option, passed_on
+from slidebench.cli.options import command, option, passed_on
 
 
 @command('explain lrluurdrd --board "4 1 3/7 2 5/8 0 6" --goal blank-last')
 def explain(
     moves: options.Moves,
-    board: Annotated[
-        str | None, option("BOARD", "The board that the moves start from.", "--board")
-    ] = None,
+    board: options.StartBoard = None,
     size: Annotated[
         str | None, option("HxW", "Without a board, take the one that the moves solve.")
     ] = None,
@@ -29,7 +27,7 @@ def explain(
         int | None, option("N", "The same in nodes. Default 50,000,000 where optimal is slow.")
     ] = None,
     jobs: options.Jobs = None,
-    as_json: Annotated[bool, flag("--json", "Print JSON.")] = False,
+    as_json: options.AsJson = False,
     plot: Annotated[
         Path | None, option("FILE", "Distance against move number: .png, .svg or .pdf.")
     ] = None,

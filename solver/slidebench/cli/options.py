@@ -84,6 +84,9 @@ def notation_option(help: str) -> Any:
 
 Board = Annotated[str, argument("BOARD", BOARD_HELP)]
 Moves = Annotated[str, argument("MOVES", "Like ulldr; or - for standard input.")]
+StartBoard = Annotated[
+    str | None, option("BOARD", "The board that the moves start from.", "--board")
+]
 RunFolder = Annotated[Path, argument("RUN", "A folder that `run` wrote.")]
 BoardFile = Annotated[
     str | None, argument("FILE", "A file or folder of boards, or - for standard input.")
@@ -120,6 +123,7 @@ MaxMemory = Annotated[
     str | None, option("SIZE", "For an outside solver or a best-first search, like 500M.")
 ]
 Window = Annotated[int | None, option("N", "The longest stretch that the level window replaces.")]
+AsJson = Annotated[bool, flag("--json", "Print JSON.")]
 Out = Annotated[Path | None, option("FILE", "Default standard output.")]
 
 

@@ -72,7 +72,7 @@ def solve(
     max_memory: options.MaxMemory = None,
     jobs: options.Jobs = None,
     animate: Annotated[Path | None, option("FILE.gif", "Write an animation too.")] = None,
-    as_json: Annotated[bool, flag("--json", "Print JSON.")] = False,
+    as_json: options.AsJson = False,
     each_line: Annotated[
         bool, flag("--each-line", "Print just a line of moves, even for one board.")
     ] = False,
@@ -105,9 +105,7 @@ def solve(
 @command("trim rdulld")
 def trim(
     moves: options.Moves,
-    board: Annotated[
-        str | None, option("BOARD", "The board that the moves start from.", "--board")
-    ] = None,
+    board: options.StartBoard = None,
     level: Annotated[str, option("NAME", "pairs (default), loops or window.")] = "pairs",
     window: options.Window = None,
     notation: options.Notation = "blank",

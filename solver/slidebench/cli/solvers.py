@@ -26,7 +26,7 @@ def check(
         str | None, option("BOARD", "Only this board, with every fault on it.", "--board")
     ] = None,
     goal: Annotated[str | None, options.goal_option("For a solver that takes any goal.")] = None,
-    json: Annotated[bool, flag("--json", "Print the result as JSON.")] = False,
+    as_json: options.AsJson = False,
     format: options.Format = None,
 ) -> None:
     """Find the smallest board that a solver fails. Exits 1 if there is one.
@@ -35,8 +35,8 @@ def check(
     printed. A course-style class is checked step by step, and optimal:heuristic=FILE.py:NAME for
     overestimates.
     """
-    report = sb.check(**passed_on(locals(), "size", "json"), size=size or ())
-    print(report.to_json() if json else report)
+    report = sb.check(**passed_on(locals(), "size", "as_json"), size=size or ())
+    print(report.to_json() if as_json else report)
     raise typer.Exit(0 if report else 1)
 
 
@@ -104,7 +104,7 @@ def heuristics(
     walk: options.Walk = None,
     depth: options.Depth = None,
     goal: options.Goal = None,
-    json: Annotated[bool, flag("--json", "Print the result as JSON.")] = False,
+    as_json: options.AsJson = False,
     plot: Annotated[
         Path | None, option("FILE", "Estimate against distance: .png, .svg or .pdf.")
     ] = None,
@@ -112,9 +112,9 @@ def heuristics(
 ) -> None:
     """Rate heuristics against true distances, without searching."""
     ratings = sb.rate_heuristics(
-        **passed_on(locals(), "heuristic", "json"), heuristics=heuristic or None
+        **passed_on(locals(), "heuristic", "as_json"), heuristics=heuristic or None
     )
-    print(ratings.to_json() if json else ratings)
+    print(ratings.to_json() if as_json else ratings)
 
 
 @command("solvers")

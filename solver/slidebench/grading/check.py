@@ -27,10 +27,9 @@ from slidebench.scrambles.kernels import enumerated_boards, uniform_boards
 from slidebench.scrambles.reading import read_board, read_goal
 from slidebench.search.limits import Context, Limits, checked_limits
 from slidebench.solvers.catalog import SAME_GOAL
-from slidebench.solvers.contract import Batched
+from slidebench.solvers.distances import Oracle
 from slidebench.solvers.factory import create_solver, expanded, pin_sources
-from slidebench.solvers.harness import require_solvable, solve_board
-from slidebench.solvers.optimal import reference_engine
+from slidebench.solvers.harness import require_solvable
 from slidebench.solvers.outside.python import PythonSolver
 from slidebench.solvers.spec import Form, SolverLike, Spec, as_spec
 from slidebench.text import shell_command
@@ -46,12 +45,10 @@ _FINDING_OVER_SECONDS = 3  # the search for a spec gets so many times the time o
 
 def _all_boards(goal: Goal) -> tuple[Boards, Ints]:
     """Nearest to the goal first, with their optimal lengths."""
-    boards = enumerated_boards(goal.shape, 0, math.factorial(goal.shape.cells) // 2)
-    engine = reference_engine(goal)
-    assert isinstance(engine, Batched)
-    lengths = engine.solve(boards).solutions.lengths
+    boards = goal.outward(enumerated_boards(goal.shape, 0, math.factorial(goal.shape.cells) // 2))
+    lengths = Oracle(goal).distances(boards, Context())
     order = np.argsort(lengths, kind="stable")
-    return goal.outward(boards[order]), lengths[order]
+    return boards[order], lengths[order]
 
 
 def _sample(goal: Goal, with_uniform: bool) -> Iterator[Board]:
@@ -65,14 +62,14 @@ class _Trial:
 
     def __init__(self, examiner: Examiner, goal: Goal, optimal: bool) -> None:
         self.goal, self._examiner = goal, examiner
-        self._reference = reference_engine(goal) if optimal else None
+        self._oracle = Oracle(goal) if optimal else None
         self.passed = self.declined = 0
 
     def _whole_solution_faults(self, board: Board) -> Iterator[Fault]:
         if isinstance(solved := self._examiner.solve(self.goal, board), Fault):
             yield solved
-        elif self._reference:
-            shortest = len(solve_board(self._reference, self.goal, board, Context()).moves)
+        elif self._oracle:
+            shortest = self._oracle.distances(board[np.newaxis], Context())[0]
             if len(solved.moves) > shortest:
                 reason = f"not optimal: {len(solved.moves)} moves, where {shortest} are enough"
                 shown = format_board(board, self.goal.shape)

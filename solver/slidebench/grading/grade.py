@@ -24,6 +24,7 @@ from slidebench.output import note, progress_bar
 from slidebench.puzzle.presets import Preset
 from slidebench.puzzle.shape import ShapeLike
 from slidebench.runs.local import checked_workers
+from slidebench.runs.plan import as_flags
 from slidebench.runs.writer import locked
 from slidebench.scrambles.choice import chosen_boards
 from slidebench.scrambles.sets import BatchedSet
@@ -195,9 +196,8 @@ def grade(
     grading = _Grading(
         folder, chosen_boards(boards, size, goal, format, **generating), policy, Context(limits)
     )
-    options = {"--timeout": f"{timeout:g}", "--max-memory": max_memory}
-    words = [str(word) for pair in options.items() if pair[1] is not None for word in pair]
-    terms = Terms(grading.exam.description, shares, words)
+    flags = as_flags({"timeout": timeout and f"{timeout:g}", "max_memory": max_memory})
+    terms = Terms(grading.exam.description, shares, flags)
     with locked(folder):
         for name in (RECORDS_FOLDER, gradebook.PAGES_FOLDER):
             make_writable_folder(folder / name)

@@ -1,4 +1,8 @@
-"""A user's Python function as a heuristic. The state is its value."""
+"""A user's Python function as a heuristic, in the two forms that searches need.
+
+IDA* meets one board at a time and has whole bounds, so it takes a `FunctionHeuristic`, whose state
+is the value rounded up. A best-first search takes `inner_scores`: whole stacks, unrounded.
+"""
 
 import math
 from collections.abc import Callable
@@ -49,7 +53,7 @@ def _no_count(value: object, grid: Ints) -> NotSolvedError:
     )
 
 
-def checked_estimate(function: Estimator, grid: Ints) -> float:
+def _checked_estimate(function: Estimator, grid: Ints) -> float:
     value = function(grid)
     if isinstance(value, np.ndarray):
         if value.size != 1:
@@ -83,7 +87,7 @@ def _checked_scores(function: Estimator, grids: Ints) -> Floats:
 def scores_of(function: Estimator, batch: int, grids: Ints) -> Floats:
     """Its checked values on the user's boards: `batch` at a time or, if that is 0, one by one."""
     if not batch:
-        return np.array([checked_estimate(function, grid) for grid in grids], np.float64)
+        return np.array([_checked_estimate(function, grid) for grid in grids], np.float64)
     stacks = (grids[start : start + batch] for start in range(0, len(grids), batch))
     return np.concatenate([_checked_scores(function, stack) for stack in stacks])
 
@@ -99,7 +103,7 @@ def from_function(goal: Goal, function: Estimator) -> FunctionHeuristic:
     def callback() -> int:
         """Lengths are whole, so an estimate may be rounded up."""
         grid = goal.outward(board).astype(np.int64).reshape(goal.shape)
-        return max(0, math.ceil(checked_estimate(function, grid) - ROUNDING_ERROR))
+        return max(0, math.ceil(_checked_estimate(function, grid) - ROUNDING_ERROR))
 
     heuristic = FunctionHeuristic(id(callback), board)
     heuristic.callback = callback

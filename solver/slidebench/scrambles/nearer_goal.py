@@ -1,4 +1,8 @@
-"""Noticing boards that were probably meant for another goal than the one assumed."""
+"""Noticing boards that were probably meant for another goal than the one assumed.
+
+This weighs distances, which takes a heuristic, and only a goal that nobody named. The reader counts
+unsolvable boards, under any goal. No board is evidence for both.
+"""
 
 import math
 from contextlib import suppress

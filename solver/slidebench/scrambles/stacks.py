@@ -8,7 +8,7 @@ from slidebench.errors import InputError
 from slidebench.puzzle.layouts import LAYOUTS
 from slidebench.puzzle.verdict import unsolvable_reason
 from slidebench.scrambles.reading import read_boards, read_goal
-from slidebench.scrambles.reading.limits import MOST_BOARDS, MOST_TILES
+from slidebench.scrambles.reading.limits import check_room
 from slidebench.scrambles.reading.values import array_place
 from slidebench.scrambles.sets import Batch, BatchedSet
 from slidebench.text import plain
@@ -32,10 +32,7 @@ def solvable_batches(boards: Any, goal: Any, format: str | None = None) -> list[
         if read_goal(goal, own.shape) != own:
             raise InputError(f"the boards are for the goal {own.name}: give no other here")
     tiles = sum(each.shape.cells * count for each, count in boards.counts.items())
-    if len(boards) > MOST_BOARDS or tiles > MOST_TILES:
-        raise InputError(
-            f"more than {MOST_BOARDS:,} boards or {MOST_TILES:,} tiles: give them in parts"
-        )
+    check_room(len(boards), tiles, "boards")
     batches: list[Batch] = boards.batches(0, len(boards))
     unsolvable = [
         (int(batch.numbers[row]), unsolvable_reason(batch.boards[row], batch.goal))

@@ -82,7 +82,10 @@ def _note_losses(boards: BatchedSet, format: str) -> None:
 
 
 def laid_out(boards: BatchedSet, layout: Layout, with_goals: bool = False) -> Iterator[bytes]:
-    """If the layout is flat and any board is not square, each change of size gets a line."""
+    """What `Layout.text` gives for one board, with no Python object for each of many.
+
+    If the layout is flat and any board is not square, each change of size gets a line.
+    """
     is_flat, size = layout.between_tiles == layout.between_rows, ""
     sized = is_flat and any(len(set(goal.shape)) > 1 for goal in boards.counts)
     yield layout.title(len(boards)).encode()

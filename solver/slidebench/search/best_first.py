@@ -46,10 +46,8 @@ def _spare_bytes(held: int, limit: int | None) -> tuple[float, str]:
 
 def _check_the_machine(tree: Tree) -> None:
     """Memory is taken only as it is filled, so others may have used what a search was granted."""
-    if (held := _bytes_of(tree)) > _SMALL_BYTES:
-        available, total = usable_memory()
-        if available < total // 20:
-            raise _OutOfMemoryError(f"holds {megabytes(held)}, and the machine has none left")
+    if (held := _bytes_of(tree)) > _SMALL_BYTES and usable_memory().is_exhausted:
+        raise _OutOfMemoryError(f"holds {megabytes(held)}, and the machine has none left")
 
 
 def _new_room(tree: Tree, limit: int | None, room: int, item_bytes: int, least: int) -> int:

@@ -41,6 +41,12 @@ _PREFIXES = {Form.COMMAND: "cmd", Form.EXEC: "exec"}
 _OPTIONS = {Form.PYTHON: PYTHON_OPTIONS, Form.COMMAND: OUTSIDE_OPTIONS, Form.EXEC: EXEC_OPTIONS}
 
 
+def _spec_text(form: Form, name: str, options: str) -> str:
+    """A program's options come before its command, which may hold any sign."""
+    parts = [_PREFIXES[form], options, name] if form in _PREFIXES else [name, options]
+    return ":".join(filter(None, parts))
+
+
 class SourceFile(NamedTuple):
     path: str
     checksum: str
@@ -110,8 +116,8 @@ class Spec(SolverSpec):
     def rewritten(self, target: str, options: Mapping[str, str]) -> "Spec":
         """An outside solver's spec with another target or other options, and the text for that."""
         written = ",".join(map("=".join, options.items()))
-        parts = [_PREFIXES[self.form], written, target] if self.is_program else [target, written]
-        return replace(self, text=":".join(filter(None, parts)), target=target, options=options)
+        text = _spec_text(self.form, target, written)
+        return replace(self, text=text, target=target, options=options)
 
     @property
     def needs_moves(self) -> bool:
@@ -278,8 +284,7 @@ def as_spec(solver: SolverLike, label: str | None = None, **options: Any) -> Spe
     extra = ",".join(f"{key}={spec.options[key]}" for key in options)
     if spec.form is Form.HEURISTIC:  # the heuristic is its target
         spec = replace(spec, options={k: v for k, v in spec.options.items() if k != "heuristic"})
-    if extra and spec.is_program:
-        text = f"{_PREFIXES[spec.form]}:{','.join(filter(None, [written, extra]))}:{spec.target}"
-    elif extra:
-        text += ("," if written else ":") + extra
+    if extra:  # what was written keeps its spelling, on which a run's identity depends
+        name = spec.target if spec.is_program else text.removesuffix(f":{written}")
+        text = _spec_text(spec.form, name, ",".join(filter(None, [written, extra])))
     return replace(spec, label=label or text, text=text)

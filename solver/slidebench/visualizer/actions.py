@@ -205,7 +205,7 @@ class Actions:
             "load": self._load,
             "aim": self._aim,
             "read": self._read,
-            "write": self._write,
+            "write": self._write,  # the page has no use for it, but programs may
             "solve": self._solve,
             "hint": self._hint,
             "compare": self._compare,

@@ -13,7 +13,15 @@ from slidebench.analysis.tables import caveats
 from slidebench.analysis.tables.pairs import Pair, p_text
 from slidebench.runs.measures import Contrast, Measure
 from slidebench.runs.store import StoredRun
-from slidebench.text import amount, counted, moves, number, percent, significant, with_margin
+from slidebench.text import (
+    amount,
+    counted,
+    moves,
+    percent,
+    percentage_points,
+    significant,
+    with_margin,
+)
 
 _SIGNIFICANT = 0.05
 
@@ -77,9 +85,9 @@ class Rivals:
             )
         for ahead, behind in neighbours(ranked[:MOST_NAMED]):
             pair, order = self._pair(ahead, behind)
-            if abs(gap := 100 * order * pair["pass_gap"]) > 0:
+            if abs(gap := order * pair["pass_gap"]) > 0:
                 ahead, behind = (ahead, behind) if gap > 0 else (behind, ahead)
-                points = with_margin(number(abs(gap)), 100 * pair["pass_gap_ci95"])
+                points = percentage_points(abs(gap), pair["pass_gap_ci95"])
                 lines.append(
                     f"On the boards that both answered, {name_of(ahead)} leads {name_of(behind)} "
                     f"by {points} percentage points{_test(pair['pass_gap_p_holm'])}."

@@ -86,7 +86,11 @@ def evidence(found: Contradiction) -> str:
 
 
 def _failures(size: SizeTally, with_reasons: bool) -> Iterator[str]:
-    """Solvers that failed in the same way share a line."""
+    """Solvers that failed in the same way share a line.
+
+    `failures` count boards, as coverage does, and `reasons` count answers. Neither follows from the
+    other, since a board with wrong answers may also have a right one.
+    """
     alike: dict[tuple[Any, ...], list[str]] = {}
     for solver in size.solvers:
         for status, failure in solver.failures.items():

@@ -170,8 +170,8 @@ def _size_table(a: StoredRun, frame: pd.DataFrame, caption: str) -> Table:
         cells["Time\nin B"] = text.duration(row["seconds_mean_b"])
         cells["Time\nchange"] = text.percent(row["seconds_change_percent"], "+")
         if a.manifest.has_imports:
-            gap = text.number(100 * row["pass_gap"], sign="+")
-            cells["Change,\n% passed"] = text.with_margin(gap, 100 * row["pass_gap_ci95"])
+            gap = text.percentage_points(row["pass_gap"], row["pass_gap_ci95"], "+")
+            cells["Change,\n% passed"] = gap
         for each in shown[:MOST_OWN_SHOWN]:
             cells[f"{each.title}\nin B"] = text.amount(row[f"{each.stem}_mean_b"], each.unit)
             cells[f"{each.title}\nchange"] = text.percent(row[f"{each.stem}_change_percent"], "+")

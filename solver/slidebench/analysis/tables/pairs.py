@@ -15,7 +15,15 @@ from slidebench.analysis.tables.summary import MOST_OWN_SHOWN, run_caption
 from slidebench.analysis.tables.table import Table, table_of
 from slidebench.runs.measures import Group
 from slidebench.runs.store import StoredRun
-from slidebench.text import amount, capitalised, moves, number, significant, with_margin
+from slidebench.text import (
+    amount,
+    capitalised,
+    moves,
+    number,
+    percentage_points,
+    significant,
+    with_margin,
+)
 
 Pair = dict[Hashable, Any]  # a row of `pairwise`
 
@@ -88,8 +96,8 @@ def pairs_table(run: StoredRun, pairs: pd.DataFrame, boards: str = "") -> Table:
         cells = {"Size": pair["size"]} if len(sizes) > 1 else {}
         cells |= {"A": names[pair["solver_a"]], "B": names[pair["solver_b"]]}
         if with_passes:
-            gap = number(100 * pair["pass_gap"], sign="+")
-            cells["A - B,\n% passed"] = with_margin(gap, 100 * pair["pass_gap_ci95"])
+            gap = percentage_points(pair["pass_gap"], pair["pass_gap_ci95"], "+")
+            cells["A - B,\n% passed"] = gap
         cells["Paired\nboards"] = f"{pair['paired']:,}"
         if uneven:
             cells |= {f"Only {side}\nsolved": f"{pair[f'only_{side.lower()}']:,}" for side in "AB"}
@@ -108,8 +116,9 @@ def pairs_table(run: StoredRun, pairs: pd.DataFrame, boards: str = "") -> Table:
     if tested:
         caption += " Intervals are 95%"
         caption += "; p is from a paired t-test, with Holm's correction." if with_lengths else "."
-    notes = (
-        [_RATIOS_NOTE] if "nodes" in ratios or (ratios and not pairs["batch_timed"].all()) else []
-    )
-    notes += [_BATCH_NOTE] if pairs["batch_timed"].any() else []
+    notes = []
+    if "nodes" in ratios or (ratios and not pairs["batch_timed"].all()):
+        notes.append(_RATIOS_NOTE)
+    if pairs["batch_timed"].any():
+        notes.append(_BATCH_NOTE)
     return table_of(caption.strip(), rows, ["Size", "A", "B"], notes + caveats.time_notes(run))

@@ -150,11 +150,10 @@ class Child:
         if limit is not None:
             over = resident_bytes(self._family()) > limit
             return f"used more than {megabytes(limit)}; raise --max-memory" if over else None
-        available, total = usable_memory()
-        if available > total // 20:
+        if not (memory := usable_memory()).is_exhausted:
             return None
         used = resident_bytes(self._family())
-        blamed = used > total // (2 * usable_cores())
+        blamed = used > memory.total // (2 * usable_cores())
         return f"used {megabytes(used)}, and the machine had none left" if blamed else None
 
     def _overstep(self, call: _Call) -> ChildFailedError | None:
