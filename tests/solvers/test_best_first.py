@@ -170,6 +170,14 @@ def test_a_bad_value_costs_one_row():
     assert "ZeroDivisionError" in frame.reason[2]
 
 
+@pytest.mark.parametrize("search", ["astar", "optimal"])
+def test_a_search_with_a_users_heuristic_keeps_its_counts_at_a_limit(search):
+    solvers = [f"{search}:heuristic={name}" for name in (f"{HEURISTICS}:manhattan", "manhattan")]
+    frame = sb.run(["8 0 6/5 4 7/2 3 1"], solvers, max_nodes=200, report=False).frame
+    mine, built_in = frame[["status", "nodes", "expanded", "estimate"]].to_dict("records")
+    assert mine == built_in and mine["status"] == "node_limit" and mine["nodes"] >= 200
+
+
 def test_ida_counts_what_it_expands():
     frame = frame_of(
         ["1 2 0/3 4 5", "0 1 2/3 4 5"], "optimal:heuristic=manhattan", "weighted:heuristic=2-3"

@@ -15,6 +15,12 @@ from slidebench.solvers.contract import OneByOne
 from slidebench.solvers.factory import built_in_solver
 
 
+class StoppedError(NotSolvedError):
+    """The search reached a limit. The host passes its `counts` on."""
+
+    counts: Result
+
+
 class HeuristicSearch:
     """Its methods take the words of a request, and then the board."""
 
@@ -33,8 +39,10 @@ class HeuristicSearch:
         engine, context = self._engine_for(goal), Context(Limits(nodes=int(most_nodes) or None))
         assert isinstance(engine, OneByOne)
         answer = engine.solve(goal.inward(grid.ravel().astype(Tile)), context)
+        result = Result(to_letters(goal.mirror_moves(answer.moves)), answer.nodes, **answer.numbers)
         if answer.status != Status.SOLVED:
-            raise NotSolvedError(
-                answer.reason or "stopped at the limit; raise --max-nodes", answer.status.label
-            )
-        return Result(to_letters(goal.mirror_moves(answer.moves)), answer.nodes, **answer.numbers)
+            reason = answer.reason or "stopped at the limit; raise --max-nodes"
+            error = StoppedError(reason, answer.status.label)
+            error.counts = result
+            raise error
+        return result

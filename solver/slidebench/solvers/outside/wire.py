@@ -44,9 +44,9 @@ def decode_reply(line: bytes) -> Reply:
     """Raises ValueError or LookupError if it is none."""
     word, nodes, wall, cpu, own, text = line.decode(errors="replace").split(";", 5)
     status, count = _STATUSES[word], None if nodes == "-1" else int(nodes)
-    if wall == "-1":
-        return Reply(status, text)
     numbers = split_numbers(own)[1] if own else {}
+    if wall == "-1":
+        return Reply(status, text, count, numbers=numbers)
     return Reply(status, text, count, int(wall) / 1e9, int(cpu) / 1e9, numbers, word == "boards")
 
 

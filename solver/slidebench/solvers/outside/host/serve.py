@@ -106,6 +106,9 @@ def _reply(solve, as_grid, request, inspecting):
         status, text = answers.failure_of(error)
         if inspecting and status == "crashed":
             answers.print_traceback(error)
+        if answers.is_ours(error, "solvers.outside.heuristic", "StoppedError"):
+            counts = vars(error)["counts"]
+            return "%s;%d;-1;-1;%s;%s" % (status, counts.nodes, answers.numbers_of(counts), text)
         return "%s;-1;-1;-1;;%s" % (status, text)
 
 
