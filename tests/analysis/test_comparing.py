@@ -1,5 +1,6 @@
 import pytest
 
+import slidebench as sb
 from made_up import made_up_rows, made_up_tiles
 from slidebench.analysis.statistics import blocks
 from slidebench.analysis.tables.comparison import compare
@@ -62,7 +63,25 @@ def test_a_dropped_solver_is_lost_coverage(run_of):
 
 
 def test_lone_solvers_match_whatever_their_labels(run_of):
-    assert compare(run_of(BASE, "old"), run_of([90] * 4, "new")).table.difference[0] == -10
+    comparison = compare(run_of(BASE, "old"), run_of([90] * 4, "new"))
+    assert comparison.table.difference[0] == -10
+    assert str(comparison).endswith("\n\nThe solver is old in A, and new in B.")
+
+
+def test_a_number_that_falls_from_zero_has_not_risen(scratch):
+    def run_with(margin):
+        rows = [{"tiles": "1 0/2 3", "moves": "l", "margin": margin}]
+        return sb.import_results(rows, f"margin{margin}", report=False)
+
+    assert not sb.compare(run_with(0), run_with(-1), fail_if="margin").regressions
+    assert sb.compare(run_with(0), run_with(1), fail_if="margin").regressions
+
+
+def test_times_are_doubted_only_for_the_solvers_compared(scratch):
+    first = sb.run(sb.scramble("2x2", 3), "phase", report=False)
+    joint = sb.merge(first, sb.run(first, "phase-unified", report=False), out="a", report=False)
+    assert "Times are" not in str(sb.compare(first, joint))
+    assert "In B: Times are from different runs" in str(sb.compare(joint, joint))
 
 
 def test_each_size_is_judged_alone(made_up):

@@ -67,7 +67,7 @@ class Rivals:
             boards = f"the {boards} that it was run on" if is_part else boards
             lines.append(f"{name_of(one)} solved {one.solved:,} of {boards}.")
         if rest := short[MOST_NAMED:]:
-            lines.append(f"{names_of(rest)} also have boards with no solution.")
+            lines.append(f"Boards were also left unsolved by {names_of(rest)}.")
         return lines
 
     def _passes(self) -> list[str]:

@@ -56,12 +56,12 @@ def mixed_times(run: StoredRun, labels: Collection[str] | None = None) -> str:
     return f"from different {listed(places)}" if places else ""
 
 
-def time_notes(run: StoredRun) -> list[str]:
-    """For every comparison of times."""
-    notes = []
-    if started := run.manifest.started_for_each_board:
+def time_notes(run: StoredRun, labels: Collection[str] | None = None) -> list[str]:
+    """For every comparison of times: those of these solvers, or else of all."""
+    notes, names = [], {run.manifest.names[label] for label in labels or run.manifest.solvers}
+    if started := [name for name in run.manifest.started_for_each_board if name in names]:
         notes.append(f"Times for {listed(started)} include starting a process for each board.")
-    if where := mixed_times(run):
+    if where := mixed_times(run, labels):
         notes.append(f"Times are {where}, and so may differ for other reasons than the solvers.")
     return notes
 

@@ -115,7 +115,9 @@ def _change(moments: Moments) -> float:
     before, after = moments.total("b"), moments.total("a")
     if not moments.count:
         return math.nan
-    return 100 * (after - before) / abs(before) if before else math.inf if after else 0.0
+    if not before:
+        return math.copysign(math.inf, after) if after else 0.0
+    return 100 * (after - before) / abs(before)
 
 
 def _row(duel: Duel, exhaustive: bool) -> dict[str, object]:
@@ -127,16 +129,9 @@ def _row(duel: Duel, exhaustive: bool) -> dict[str, object]:
         row[f"{name}_mean_a"] = moments.mean("b").value
         row[f"{name}_mean_b"] = moments.mean("a").value
         row[f"{name}_change_percent"] = _change(moments)
-    kept = [
-        "pass_gap",
-        "pass_gap_ci95",
-        "difference",
-        "difference_ci95",
-        "p_value",
-        "time_ratio",
-        "time_ratio_low",
-    ]
-    return row | {name: figures[name] for name in [*kept, "time_ratio_high", "batch_timed"]}
+    kept = ["pass_gap", "pass_gap_ci95", "difference", "difference_ci95", "p_value"]
+    kept += ["time_ratio", "time_ratio_low", "time_ratio_high", "batch_timed"]
+    return row | {name: figures[name] for name in kept}
 
 
 def _breach(rule: _Rule, duel: Duel) -> str | None:
@@ -188,15 +183,14 @@ def _in_words(
         caption = describe_boards(a, [size], int(rows["boards"].iloc[0]), planned)
         parts.append(as_text(_size_table(a, rows, caption)))
     lines = []
-    for name, run, other in (("A", a, b), ("B", b, a)):
-        if lone := [
-            shown
-            for label, shown in run.manifest.names.items()
-            if label not in other.manifest.names
-        ]:
+    for side, (name, run) in enumerate([("A", a), ("B", b)]):
+        labels = [run.manifest.solvers[pair[side]] for pair in _matched_solvers(a, b)]
+        if lone := [shown for label, shown in run.manifest.names.items() if label not in labels]:
             lines.append(f"Only in {name}: {text.listed(lone)}.")
-    for name, run in (("A", a), ("B", b)):
-        lines += [f"In {name}: {line}" for line in time_notes(run)]
+        lines += [f"In {name}: {line}" for line in time_notes(run, labels)]
+    if not set(a.manifest.solvers) & set(b.manifest.solvers):
+        (ours,), (theirs,) = (run.manifest.names.values() for run in (a, b))
+        lines.append(f"The solver is {ours} in A, and {theirs} in B.")
     lines += differing_options([*a.manifest.origins, *b.manifest.origins], "The runs")
     if len({frozenset(one["cpu"] for one in run.manifest.environments) for run in (a, b)}) > 1:
         lines.append("The runs used different processors, which affects times.")
