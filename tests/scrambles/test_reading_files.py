@@ -144,6 +144,21 @@ def test_grids_after_a_size_or_count_need_a_goal(read, content):
     assert rows_of(read(f"# Goal: snail\n{content}")) == expected
 
 
+@pytest.mark.parametrize("piece", [1, 1000])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_grids_of_one_character_a_tile(read, monkeypatch, piece, gap):
+    monkeypatch.setattr(limits, "PIECE", piece)
+    grids = ["123\n4x6\n758", "1_3 \n426\n758", "FE16\n9b4c\n0a73\nd852", "876\n543\n210"]
+    boards = ["1 2 3/4 0 6/7 5 8", "1 0 3/4 2 6/7 5 8", "15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2", C]
+    assert boards_of(read(gap.join(grids))) == boards
+
+
+def test_a_top_row_that_reads_like_a_size(read):
+    assert boards_of(read("2 x 3\n1 4 5\n7 8 6\n")) == ["2 0 3/1 4 5/7 8 6"]
+    tall = read("4 x 3\n1 2 5\n6 7 8\n3 4 0\n9 10 11\n", goal="blank-first")
+    assert boards_of(tall) == ["1 2 5/6 7 8/3 4 0/9 10 11"]
+
+
 def test_a_first_line_that_may_be_a_size_or_a_count(read):
     with pytest.raises(InputError, match=r"line 1: 3 may be a size, or a count .* pass --size 3x3"):
         read(f"3\n{GRID_A}{GRID_B}", goal="snail")
@@ -184,6 +199,8 @@ def test_the_length_column_is_told_from_estimates_and_nodes(read, capsys):
         ("1 0 2\n3 4\n5 6 7 8\n", "row 2 has 2 tiles"),
         (f"# goal: snail\n4\n{GRID_A}", "line 2: 4 is neither the size"),
         ("# goal: snail\n3\n1 0 2\n3 4 5\n", "line 2: 3 is neither the size"),
+        ("Start   Goal\n1 2 3   1 2 3\n4 0 6   4 5 6\n7 5 8   7 8 0\n", "line 2: grids stand side"),
+        ("8,6,7,,1,2,3\n2,5,4,,4,5,6\n3,0,1,,7,8,0\n", "line 1: grids stand side by side"),
         (f"5\n{FLAT_A}\n{FLAT_B}\n", "count, which is 2"),
         (f"2x3\n{FLAT_A}\n", "line 2 has 9 tiles, but the size given says 2x3"),
         (f"Start:\n{GRID_A}Goal:\n{GRID_B}", "line 5: .* --goal"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import BinaryIO
 
 import numpy as np
@@ -23,10 +24,12 @@ from slidebench.scrambles.sets import Batch, BatchedSet
 _GOAL_LABEL = re.compile(r"(?i)\W*(goal|target|final)\W*(state|board)?\W*")
 _ANY_LABEL = re.compile(r"(?i)\W*(goal|target|final|start\W*$)")
 _CALLED_GOAL = re.compile(r"(?im)^\W{0,9}(goal|target|final)[a-z_]{0,9}\W{1,9}[0-9]")
+_ROW_OF_ONE_WORD = re.compile(r"\n *+\S\S\S\S?+ *+\n")
 _COUNTING = re.compile(r'1"?[,;|\t]"?2"?[,;|\t]"?3')
 # The last units of a piece may go on in the next, or depend on what follows, so they wait for it.
 _UNITS_HELD = 3
 _MOST_LINES_HELD, _MOST_TEXT_HELD = 16 * LONGEST_SIDE, 4 * limits.LONGEST_BOARD
+_LINES_SEARCHED, _LONGEST_SIDE_SEARCHED = 20, 10  # for grids side by side
 _OTHER_FORMS = "--format start-goal or positions, or --format scan with --size for any text"
 
 
@@ -41,7 +44,23 @@ def read(source: Source, reading: Reading) -> Iterator[Piece]:
     except InputError as error:
         if reading.format or isinstance(error, limits.FinalError):
             raise
+        if line := _first_of_grids_side_by_side(source):
+            fault = "grids stand side by side; put each below the one before"
+            raise InputError(f"{source.line} {line}: {fault}") from None
         raise InputError(f"{error}. A file of another form may fit {_OTHER_FORMS}") from None
+
+
+def _first_of_grids_side_by_side(source: Source) -> int | None:
+    """The line where a square board begins that has another to its right."""
+    rows = [re.findall("[0-9]+", line) for line in source.head.split("\n")[:_LINES_SEARCHED]]
+    for first, side in product(range(len(rows)), range(3, _LONGEST_SIDE_SEARCHED + 1)):
+        left, right = (
+            {tile for row in rows[first : first + side] for tile in row[start : start + side]}
+            for start in (0, side)
+        )
+        if left == right == set(map(str, range(side * side))):
+            return first + 1
+    return None
 
 
 def _note_other_meanings(batch: Batch, piece: Piece, source: Source, reading: Reading) -> None:
@@ -54,6 +73,17 @@ def _note_other_meanings(batch: Batch, piece: Piece, source: Source, reading: Re
         reading.note(piece.place(1), "read as a board; if it is a goal, pass --format start-goal")
     if _COUNTING.search(source.head) and (np.diff(starts[0][:-1]) == 1).all():
         reading.note(piece.place(0), "read as a board; if it is a header, remove it")
+
+
+def _with_spaced_grids(lines: list[str]) -> list[str]:
+    """A grid of one character a tile gets spaces, or rows like `123` would pass for counts."""
+    words, spaced = list(map(str.strip, lines)), lines.copy()
+    for first, side in enumerate(map(len, words)):
+        rows = words[first : first + side] if side in (3, 4) else []
+        has_tiles = set("123456789abcdef"[: side * side - 1]) <= set("".join(rows).lower())
+        if has_tiles and set(map(len, rows)) == {side}:
+            spaced[first : first + side] = map(" ".join, rows)
+    return spaced
 
 
 class Reader:
@@ -70,6 +100,7 @@ class Reader:
         return f"{self._source.line} {self._done + line + 1}"
 
     def pieces(self) -> Iterator[Piece]:
+        needs_spaces = _ROW_OF_ONE_WORD.search(self._source.head)  # which rewinds the text
         text, layout = self._source.text(), LAYOUTS.get(self._reading.format or "", LAYOUTS["grid"])
         held: list[str] = []
         fresh = text.read(limits.PIECE) + text.readline()
@@ -77,6 +108,7 @@ class Reader:
             raw = held + fresh.removesuffix("\n").split("\n")
             fresh = text.read(limits.PIECE) + text.readline()
             lines, comments = remarks.without_comments(raw)
+            lines = _with_spaced_grids(lines) if needs_spaces else lines
             tokens = checked_tokens(lines, self._place)
             outline = Outline(tokens, lines, has_grids=layout.between_rows == "\n")
             last, done = np.flatnonzero(outline.kinds >= PROSE)[-_UNITS_HELD - 1 :], len(raw)
@@ -109,7 +141,8 @@ class Reader:
         before = np.searchsorted(firsts, marked) + self._count
         markers = np.column_stack([marked + self._done + 1, before, numbers[marked]])
         above = np.concatenate([self._markers[-1][-1:], markers])[np.searchsorted(marked, firsts)]
-        self._markers += [markers] if len(markers) else []
+        if len(markers):
+            self._markers.append(markers)
         goals, names = self._remarks(lines, comments, kinds, lasts)
         if not len(firsts):
             return

@@ -13,6 +13,7 @@ EMPTY, ROW, PROSE, MARKER, BOARD, GRID = range(6)
 NO_NUMBER = -1
 
 _LINES_BETWEEN_REPEATS = 1000
+_TILES = list(range(9))  # of a 3x3 grid, whose top row may read like a size: 1 x 3
 _SIGN = re.compile(r"[,;|\t]|(?<!\S)[^\w\s]")  # what may mark the blank's cell
 _SIZE = re.compile(r"(?i)\W{0,9}(?:size\W{1,9})?([0-9]{1,9}) ?[x\u00d7] ?([0-9]{1,9})\W*")
 
@@ -85,7 +86,8 @@ class Outline:
     def _marker(self, at: int, is_row_due: bool) -> list[int]:
         text, (count, width) = self._lines[self._line[at]], self._counts[at : at + 2]
         if (self._words[at] or count == 3) and (size := _SIZE.fullmatch(text)):
-            return [int(size[1]), int(size[2])]
+            is_top_row = sorted(self._values(at, at + 3)) == _TILES and self._next_gap(at) == at + 3
+            return [] if is_top_row else [int(size[1]), int(size[2])]
         if count not in (1, 2) or (count == 1 >= width and len(text.strip()) == 4):  # as in 1023
             return []
         may_hold_blank = width == count + 1 and not (width == 2 and self._is_size(at + 1))
