@@ -21,11 +21,8 @@ class Status(IntEnum):
         return self.name.lower()
 
 
-UNREADABLE, ILLEGAL, UNFINISHED = FAILURES = (
-    "unreadable",
-    "illegal",
-    "unfinished",
-)  # ways to be wrong
+# The ways in which an answer can be wrong.
+UNREADABLE, ILLEGAL, UNFINISHED = FAILURES = "unreadable", "illegal", "unfinished"
 
 
 @dataclass(frozen=True, init=False)

@@ -42,11 +42,9 @@ def _shortened(words: list[str], telling: list[int], columns: int) -> str:
     kept, anchors = set[int](), [*reversed(telling), len(words) - 1]
     for step in range(columns):
         for anchor in anchors:
-            for place, inner in (
-                (anchor + step, anchor + step - 1),
-                (anchor - step, anchor - step + 1),
-            ):
-                joins = 0 <= place < len(words) and (not step or inner in kept)
+            for way in (1, -1):
+                place = anchor + way * step
+                joins = 0 <= place < len(words) and (not step or place - way in kept)
                 if joins and _columns(shown(kept | {place})) <= columns:
                     kept.add(place)
     return shown(kept)
@@ -56,14 +54,11 @@ def short_labels(labels: Sequence[str]) -> dict[str, str]:
     """A long label keeps the words that tell it from the others. Twins that remain are numbered."""
     split = [_WORD.findall(plain(label, len(label))) for label in labels]
     starts: dict[tuple[int, str], int] = {}  # a number for each way that a label can begin
-    paths = [
-        list(
-            accumulate(
-                words, lambda at, word: starts.setdefault((at, word), len(starts)), initial=-1
-            )
-        )
-        for words in split
-    ]
+
+    def extended(start: int, word: str) -> int:
+        return starts.setdefault((start, word), len(starts))
+
+    paths = [list(accumulate(words, extended, initial=-1)) for words in split]
     sharing = Counter(chain.from_iterable(paths))
 
     def cut(index: int, columns: int) -> str:

@@ -65,7 +65,7 @@ def boards_for_a_run(source: Any, size: Any, goal: Any, **generating: Any) -> Ba
 
 
 class _Default(int):
-    """Told from the same number given, as a Preset is from text."""
+    """A default that `is` tells from the same number given: only a default is inherited."""
 
 
 _ONCE, _PAIRS = _Default(1), Preset("pairs")

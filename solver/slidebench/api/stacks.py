@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from slidebench.grading.estimator import Estimator
+from slidebench.grading.named_heuristic import NamedHeuristic
 from slidebench.puzzle.board import Flags, Floats, Ints
 from slidebench.quotas import checked_jobs
 from slidebench.scrambles.stacks import solvable_batches
@@ -58,9 +58,9 @@ def estimates(
     >>> estimates([[[1, 2, 0], [3, 4, 5]]], "manhattan").tolist()
     [2]
     """
-    threads, estimator = checked_jobs(jobs), Estimator(heuristic, batch)
+    threads, named = checked_jobs(jobs), NamedHeuristic(heuristic, batch)
     parts = solvable_batches(boards, goal, format)
     values = np.empty(sum(len(part.numbers) for part in parts))
     for part in parts:
-        values[part.numbers] = estimator.values(part.goal, part.boards, threads)
-    return values.astype(np.int64) if estimator.is_built_in else values
+        values[part.numbers] = named.values(part.goal, part.boards, threads)
+    return values.astype(np.int64) if named.is_built_in else values

@@ -12,9 +12,9 @@ import numpy as np
 
 from slidebench.errors import InputError, checked_seconds
 from slidebench.grading.check_report import CheckReport, Failure
-from slidebench.grading.estimator import Estimator, NoEstimateError
 from slidebench.grading.examiner import LIMITS, Examiner, Fault
 from slidebench.grading.finder import Finder, walked_board
+from slidebench.grading.named_heuristic import NamedHeuristic, NoEstimateError
 from slidebench.heuristics.catalog import is_quick
 from slidebench.heuristics.function import ROUNDING_ERROR
 from slidebench.output import progress_bar, progress_line
@@ -197,13 +197,13 @@ def _one_spec(solver: SolverLike) -> Spec:
 def _check_heuristic(spec: Spec, goals: Sequence[Goal], limits: Limits) -> CheckReport:
     coverage: list[str] = []
     failures = []
-    estimator = Estimator(spec, limits=limits)
+    heuristic = NamedHeuristic(spec, limits=limits)
     for goal in goals:
         if goal.shape.cells > _ALL_BOARDS_UP_TO + 1:
             raise InputError(f"--size {goal.shape}: a heuristic is checked on sizes up to 10 cells")
         boards, lengths = _all_boards(goal)
         try:
-            values = estimator.values(goal, boards)
+            values = heuristic.values(goal, boards)
         except NoEstimateError as error:
             failure = Failure(error.board, error.reason)
             return CheckReport(False, (failure,), (*coverage, "FAILED: no estimate for"))

@@ -103,9 +103,8 @@ def _note_borrowing(records: Sequence[Record]) -> None:
     borrowers = defaultdict[str, list[str]](list)
     for record in records:
         for file in record.files if record.folder else ():
-            if file.endswith(".py") and not Path(os.path.normpath(file)).is_relative_to(
-                str(record.folder)
-            ):
+            is_own = Path(os.path.normpath(file)).is_relative_to(str(record.folder))
+            if file.endswith(".py") and not is_own:
                 borrowers[file].append(record.label)
     for file, labels in list(borrowers.items())[:_BORROWED_FILES_SHOWN]:
         note(f"{file} is outside the submissions' own folders, and was used by {listed(labels)}")
@@ -135,9 +134,9 @@ def _checked_matches(spec: Spec) -> list[Match] | None:
     create_solver(spec)
     found = matches(spec)
     check_what_runs(spec, with_own_files=found is None)
-    check_solver_labels([match.spec for match in found or [Match(spec)]])
+    check_solver_labels(specs := [match.spec for match in found] if found else [spec])
     if spec.keywords:
-        _check_keywords([match.spec for match in found or [Match(spec)]])
+        _check_keywords(specs)
     return found
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from slidebench.analysis.captions import boards_in_words
 from slidebench.errors import InputError
 from slidebench.files import PathLike
-from slidebench.grading.estimator import Estimator
+from slidebench.grading.named_heuristic import NamedHeuristic
 from slidebench.grading.ratings import Ratings
 from slidebench.heuristics.catalog import HEURISTICS
 from slidebench.heuristics.function import ROUNDING_ERROR
@@ -93,18 +93,18 @@ class _Truth:
         return table
 
 
-def _estimators(heuristics: Any, shape: Shape, batch: int | None) -> list[Estimator]:
+def _named(heuristics: Any, shape: Shape, batch: int | None) -> list[NamedHeuristic]:
     if heuristics is None:
         heuristics = [name for name in _DEFAULT_HEURISTICS if HEURISTICS[name].fits(shape)]
     elif isinstance(heuristics, str) or not isinstance(heuristics, Iterable):
         heuristics = [heuristics]
     if isinstance(heuristics, Mapping):
-        estimators = [Estimator(each, batch, label=str(name)) for name, each in heuristics.items()]
+        named = [NamedHeuristic(each, batch, label=str(name)) for name, each in heuristics.items()]
     else:
-        estimators = [Estimator(each, batch) for each in heuristics]
-    labels = [each.label for each in estimators]
+        named = [NamedHeuristic(each, batch) for each in heuristics]
+    labels = [each.label for each in named]
     check_labels(labels, "heuristic", "manhattan", "pass a dictionary by name")
-    return estimators
+    return named
 
 
 def _only_goal(boards: BatchedSet) -> Goal:
@@ -149,35 +149,32 @@ def rate_heuristics(
     >>> rate_heuristics(size="2x3", heuristics=["misplaced", "manhattan"]).table.dominates.tolist()
     [[], ['misplaced']]
     """
-    threads, drawn = (
-        checked_jobs(jobs),
-        {"count": count, "seed": seed, "walk": walk, "depth": depth},
-    )
+    threads = checked_jobs(jobs)
+    drawn = {"count": count, "seed": seed, "walk": walk, "depth": depth}
     if boards is None:
         size = as_shapes(size or _DEFAULT_SIZE)
-        all = all or (
-            size[0].cells <= _ALL_BOARDS_UP_TO and not any(n is not None for n in drawn.values())
-        )
+        wants_sample = any(value is not None for value in drawn.values())
+        all = all or (size[0].cells <= _ALL_BOARDS_UP_TO and not wants_sample)
     chosen = chosen_boards(boards, size, goal, format, all=all, **drawn)
     target = _only_goal(chosen)
-    estimators = _estimators(heuristics, target.shape, batch)
-    for estimator in estimators:
-        estimator.check_fits(target)
+    named = _named(heuristics, target.shape, batch)
+    for each in named:
+        each.check_fits(target)
     if plot is not None:
         from slidebench.analysis.plots.figure import image_format
 
         image_format(Path(plot))
     truth = _Truth(target, solvable_batches(chosen, None)[0].boards, threads)
-    values = {each.label: each.values(target, truth.distinct) for each in estimators}
+    values = {each.label: each.values(target, truth.distinct) for each in named}
     own = {label: truth.own(each) for label, each in values.items()}
     rows = [
         {"heuristic": each.label}
         | truth.figures(values[each.label])
         | {"dominates": [label for label in own if _dominates(own[each.label], own[label])]}
         | {"seconds_per_board": each.seconds / len(truth.distinct)}
-        for each in estimators
+        for each in named
     ]
-    every = math.factorial(min(target.shape.cells, 20)) // 2
+    every = math.factorial(min(target.shape.cells, 20)) // 2  # past 20, more than any set has
     is_exhaustive = len(truth.boards) == every == len(np.unique(board_keys(truth.boards)))
     by_distance = pd.concat(map(truth.by_distance, own, own.values()), ignore_index=True)
     about = boards_in_words(chosen.describe(), [str(target.shape)], len(chosen), len(chosen))

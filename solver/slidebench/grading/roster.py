@@ -24,11 +24,9 @@ class Submission(NamedTuple):
     folder: str | None
 
     def fingerprint(self, files: list[str]) -> str | None:
-        return (
-            fingerprint(files, Path(self.folder) if self.folder else None)
-            if files or self.folder
-            else None
-        )
+        if self.folder:
+            return fingerprint(files, Path(self.folder))
+        return fingerprint(files, None) if files else None
 
 
 def _absolute(path: Path | str | None) -> str | None:
@@ -38,10 +36,8 @@ def _absolute(path: Path | str | None) -> str | None:
 def _own_file(spec: Spec) -> str | None:
     if not spec.is_program:
         return _absolute(target_file(spec))
-    words = command_words(spec.target)
-    return _absolute(
-        next((w for at, w in reversed(list(enumerate(words))) if is_code(at, w)), None)
-    )
+    code = [word for at, word in enumerate(command_words(spec.target)) if is_code(at, word)]
+    return _absolute(code[-1]) if code else None
 
 
 def _is_present(record: Record) -> bool:

@@ -123,9 +123,8 @@ class Goal:
 
         Each move takes the blank one cell nearer to its goal, or one farther.
         """
-        return (
-            length + (length + cell_distance(int(inner.argmin()), self.home, self.shape.width)) % 2
-        )
+        blanks_way = cell_distance(int(inner.argmin()), self.home, self.shape.width)
+        return length + (length + blanks_way) % 2
 
     def reachable_from(self, boards: Boards) -> Flags:
         """Which of the user's boards are solvable."""

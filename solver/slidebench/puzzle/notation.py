@@ -35,6 +35,7 @@ _FAULT = re.compile(
 
 
 def _code_table(letters: str) -> bytes:
+    """For `translate`. The remainder turns the -1 of any other byte into NOT_A_MOVE."""
     return bytes(letters.find(chr(byte).lower()[0]) % (NOT_A_MOVE + 1) for byte in range(256))
 
 

@@ -24,6 +24,7 @@ from slidebench.scrambles.sets import Batch
 from slidebench.text import listed
 
 _DEEPEST = 1000
+_RANGE = re.compile(r"\s*(\d{1,9})\s*(?:(?:[-\u2013]|\.\.)\s*(\d{1,9})\s*)?")
 _SPARSE = 4  # with so many times the boards that are wanted, few draws repeat
 _FRUITLESS_DRAWS = 20  # for each board found; then the stream is taken to have no more
 
@@ -33,9 +34,7 @@ def read_depths(depth: Any) -> list[int]:
     if isinstance(depth, str):
         depths: list[int] = []
         for part in depth.split(","):
-            if not (
-                ends := re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:[-\u2013]|\.\.)\s*(\d{1,9})\s*)?", part)
-            ):
+            if not (ends := _RANGE.fullmatch(part)):
                 raise InputError(f"--depth cannot be {quoted(depth)}: write it like 20 or 2-24")
             low, high = (
                 whole_number("--depth", int(end or ends[1]), 0, _DEEPEST) for end in ends.groups()

@@ -33,11 +33,13 @@ def save_boards(
     >>> save_boards(scramble("2x2", all=True, depth=6), format="slidy")
     3 2/1 0
     """
-    whole = boards if isinstance(boards, BatchedSet) else read_boards(boards)
+    whole = boards if isinstance(boards, BoardSet) else read_boards(boards)
+    assert isinstance(whole, BatchedSet)
     path, name = (None, "") if out is None else (Path(out), Path(out).name.lower())
     suffix = Path(name.removesuffix(".gz")).suffix[1:]
-    chosen = format or (suffix if suffix in (*FORMATS, "tsv", "zip") else "csv")
-    if not (format or chosen in FORMATS) or not hasattr(module := module_of(chosen), "write"):
+    chosen = format or (suffix if suffix in FORMATS else "csv")
+    misleads = not format and suffix in ("tsv", "zip")  # CSV is not what such a name asks for
+    if misleads or not hasattr(module := module_of(chosen), "write"):
         form = format or f".{suffix}"
         raise InputError(f"sets are not written as {form}; use .csv, .parquet or --format")
     _note_losses(whole, chosen)
@@ -75,7 +77,9 @@ def _note_losses(boards: BatchedSet, format: str) -> None:
     goals = {goal.name for goal in boards.counts if "goals" not in keeps}
     held = {"names": first.names, "optimal lengths": first.stated_optimal, "moves": first.moves}
     lost = [what for what, column in held.items() if column is not None and what not in keeps]
-    if lost := ["goals", *lost] if len(goals) > 1 else lost:
+    if len(goals) > 1:
+        lost.insert(0, "goals")
+    if lost:
         note(f"the {format} form leaves out the {' and '.join(lost)}; CSV keeps them")
     if len(goals) == 1 and goals != {DEFAULT_GOAL}:
         note(f"the {format} form does not hold the goal: pass --goal when reading it")

@@ -99,11 +99,8 @@ class BestFirst:
         self._heuristic, self._admissible, shape = heuristic, admissible, goal.shape
         self._neighbours = neighbour_table(*shape)
         rows = batch if score else 0
-        boards, scores, count = (
-            np.empty((rows, shape.cells), Tile),
-            np.empty(rows),
-            np.zeros(1, np.int64),
-        )
+        boards, scores = np.empty((rows, shape.cells), Tile), np.empty(rows)
+        count = np.zeros(1, np.int64)
 
         def callback() -> int:
             assert score
@@ -150,10 +147,8 @@ class BestFirst:
                 if outcome == expansion.FOUND:
                     status, moves = Status.SOLVED, _solution(tree)
                 elif outcome == expansion.EXHAUSTED:
-                    status, reason = (
-                        Status.NODE_LIMIT,
-                        "the beam has no new board left; raise width",
-                    )
+                    status = Status.NODE_LIMIT
+                    reason = "the beam has no new board left; raise width"
                 elif (status := budget.overrun(int(cursor["generated"]))) is None:
                     if outcome == expansion.PAUSED:
                         _check_the_machine(tree)

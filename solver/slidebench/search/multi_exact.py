@@ -26,7 +26,7 @@ def _walk_all(
 
 
 def solve_multi_exactly(endings: tuple[Ending, Ending], goal: Goal, boards: Boards) -> BatchAnswer:
-    # Of two pushes, one goes along each side.
+    # Of two pushes in turn, one goes along a row and one along a column.
     moves = np.empty(len(boards) * MOST_PUSHES * (sum(goal.shape) - 2) // 2, Move)
     offsets = np.zeros(len(boards) + 1, np.int64)
     _walk_all(endings, boards, np.empty(MOST_PUSHES, np.int64), moves, offsets)

@@ -38,11 +38,8 @@ def in_pieces(
     unit: int = 1,
 ) -> Array:
     """Fill `results`. Each thread does pieces, in multiples of `unit` boards, with its own work."""
-    context, lock, most = (
-        Context(),
-        threading.Lock(),
-        max(1, _MOST_CELLS_IN_A_PIECE // (unit * boards.shape[1])),
-    )
+    context, lock = Context(), threading.Lock()
+    most = max(1, _MOST_CELLS_IN_A_PIECE // (unit * boards.shape[1]))
     taken = done = 0
 
     def pieces(show: Callable[[str], None]) -> Iterator[slice]:
@@ -54,11 +51,8 @@ def in_pieces(
                 piece = slice(taken, taken := min(len(boards), taken + unit * size))
             began = time.perf_counter()
             yield piece
-            size = (
-                min(2 * size, most)
-                if time.perf_counter() - began < _PIECE_SECONDS
-                else math.ceil(size / 2)
-            )
+            was_quick = time.perf_counter() - began < _PIECE_SECONDS
+            size = min(2 * size, most) if was_quick else math.ceil(size / 2)
             with lock:
                 done += piece.stop - piece.start
                 show(f"{done:,} of {len(boards):,} boards")
@@ -79,9 +73,8 @@ def in_pieces(
             return results
         with ThreadPoolExecutor(threads) as pool:
             try:
-                errors = [
-                    job.exception() for job in [pool.submit(do_pieces, w, show) for w in works]
-                ]
+                jobs = [pool.submit(do_pieces, work, show) for work in works]
+                errors = [job.exception() for job in jobs]
             finally:
                 context.stop.set()
     # The first to fail stopped the others, as Ctrl-C would.

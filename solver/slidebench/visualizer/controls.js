@@ -5,9 +5,9 @@ const ARROWS = { ArrowUp: "d", ArrowLeft: "r", ArrowRight: "l", ArrowDown: "u" }
 const SWIPE_PIXELS = 24;
 const OPEN_MENU = CSS.supports("selector(:open)") ? ", select:open" : "";
 
-/** Keys are the board's, except in a text field or an open menu; and arrows, in the player.
+/** Keys go to the board, except in a text field or an open menu. In the player, arrows are its own.
  *
- * A closed menu keeps the focus. Left to itself it would answer an arrow with its next entry.
+ * A closed menu keeps the focus, and would otherwise answer an arrow with its next entry.
  */
 export function listenForKeys(board, { slide, undo, hint }) {
   addEventListener("keydown", (event) => {
@@ -40,7 +40,7 @@ export function listenForSwipes(board, slide) {
     if (Math.abs(right) > Math.abs(down)) slide(right > 0 ? ARROWS.ArrowRight : ARROWS.ArrowLeft);
     else slide(down > 0 ? ARROWS.ArrowDown : ARROWS.ArrowUp);
   });
-  // A drag that stays on one tile ends in a click, too.
+  // A swipe that stays on one tile ends in a click, which must not slide it again.
   board.addEventListener("click", (event) => swiped && event.detail && event.stopPropagation(), true);
   // A board that is wider than the screen needs sideways swipes for scrolling.
   const markScrolling = () => {

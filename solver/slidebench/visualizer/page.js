@@ -153,7 +153,7 @@ function undo({ repeat }) {
     plan = null;
     changed();
   } else if (game.replaced && !repeat) {
-    game.replaced = false; // the browser takes a moment, and must go back only once
+    game.replaced = false; // `back` is not instant, and a second Undo must not go back again
     history.back();
   }
 }

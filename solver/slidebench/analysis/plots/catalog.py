@@ -21,9 +21,7 @@ class PlotRow(NamedTuple):
     function: str  # `module:function` in this folder, which takes a Scene and an Axes
     caption: str
     needs: Needs = Needs()
-    tells: Callable[["SizeTally"], bool] = lambda size: (
-        True
-    )  # whether a report is the better for it
+    tells: Callable[["SizeTally"], bool] = lambda size: True  # whether a report should show it
     takes: tuple[str, ...] = ()  # of the options `measure` and `option`
     part: str = ""
 

@@ -34,19 +34,8 @@ from slidebench.text import MISSING, amount, duration, moves, number, percent, p
 MOST_ROWS, _MOST_PAIRS = 300, 15
 _LONGEST_NAME, _LONGEST_TILES = 40, 200
 _FEW_SOLVERS = 4  # with more, each shows only its one worst board
-_TEXT = [
-    "Size",
-    "Solver",
-    "Of",
-    "Status",
-    "Reason",
-    "Name",
-    "Tiles",
-    "Evidence",
-    "Spec",
-    "Chose",
-    "Label",
-]
+_TEXT_COLUMNS = ["Size", "Solver", "Of", "Status", "Reason", "Name", "Tiles", "Evidence"]
+_TEXT_COLUMNS += ["Spec", "Chose", "Label"]
 _SPREAD = ["Least", "Lower\nquartile", "Median", "Upper\nquartile", "Most"]
 
 
@@ -58,7 +47,7 @@ def _table(caption: str, rows: Sequence[dict[str, str]], *notes: str) -> Table |
         notes += (
             f"{len(rows) - MOST_ROWS:,} more rows are left out; slidebench export gives them all.",
         )
-    return table_of(caption, shown, _TEXT, notes) if rows else None
+    return table_of(caption, shown, _TEXT_COLUMNS, notes) if rows else None
 
 
 def _named(size: SizeTally) -> Iterable[tuple[dict[str, str], SolverTally]]:

@@ -104,8 +104,7 @@ def _distance(size: SizeTally, solvers: list[SolverTally]) -> list[str]:
     low, high = moments.mean("bound").value, moments.mean("best").value
     if not low:
         return []
-    exact, narrowed = size.reference.knows_optimal, bool(scope(size))
-    where = f" of the {counted(size.common_boards, 'board')} compared" if narrowed else ""
+    exact, where = size.reference.knows_optimal, scope(size, "of")
     lines = [
         f"The optimum{where} averages {moves(low)} moves."
         if exact
@@ -146,6 +145,7 @@ def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Findi
     distance = {
         "How far from optimal?": _distance(size, solvers) if solvers and size.shows_single else []
     }
+    speed = rivals.least(MEASURES["seconds"])
     answers = {
         "What was solved?": rivals.coverage(),
         "How far from optimal in multi-tile moves?": _multi_distance(size, solvers),
@@ -155,8 +155,7 @@ def size_findings(run: StoredRun, size: SizeTally, pairs: pd.DataFrame) -> Findi
         f"Which is shorter{', after pairs' if deeper_levels(run) else ''}?": rivals.lengths(),
         **(distance if size.has_gap else {}),
         "How many nodes?": rivals.least(MEASURES["nodes"]),
-        "How fast?": (speed := rivals.least(MEASURES["seconds"]))
-        and speed + rivals.doubts_of_times(),
+        "How fast?": speed + rivals.doubts_of_times() if speed else [],
     }
     own = (each for each in run.measures_in(Group.OTHER) if each.contrast)
     told = [(each, lines) for each in own if (lines := rivals.least(each))][:MOST_OWN_SHOWN]

@@ -26,7 +26,7 @@ def extremes(ranked: list[SolverTally]) -> list[SolverTally]:
     return ranked if len(ranked) <= MOST_NAMED else [ranked[0], ranked[-1]]
 
 
-def scope(size: SizeTally) -> str:
+def scope(size: SizeTally, preposition: str = "on") -> str:
     """What a sentence about the common boards must add, if they are not all."""
-    is_narrowed = size.common_boards < size.boards
-    return f" on the {counted(size.common_boards, 'board')} compared" if is_narrowed else ""
+    words = f" {preposition} the {counted(size.common_boards, 'board')} compared"
+    return words if size.common_boards < size.boards else ""

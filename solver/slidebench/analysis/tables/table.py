@@ -108,14 +108,11 @@ def _grid(table: Table) -> list[str]:
 
     def line(cells: Sequence[str]) -> str:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True))
-        return (
-            (" " * _GAP)
-            .join(
-                cell + gap if side == "l" else gap + cell
-                for cell, gap, side in zip(cells, gaps, table.align, strict=True)
-            )
-            .rstrip()
+        padded = (
+            cell + gap if side == "l" else gap + cell
+            for cell, gap, side in zip(cells, gaps, table.align, strict=True)
         )
+        return (" " * _GAP).join(padded).rstrip()
 
     return [*map(line, top), line(["-" * width for width in widths]), *map(line, body)]
 

@@ -39,7 +39,7 @@ def _expand_line(
         if not new:
             continue
         work.expanded[at] |= new
-        work.table[at] |= new if depth & 2 else 0
+        work.table[at] |= new if depth & 2 else 0  # bit 1 of the distance
         while new:
             word, index = word_at(numbering, offset << 6 | lowest_bit(new), index)
             new ^= 1 << lowest_bit(new)

@@ -20,8 +20,8 @@ from slidebench.puzzle.shape import Shape
 
 Colouring = tuple[int, ...]  # of the target's tiles, in reading order
 
-# For a target in an outer row, and in an inner one: those of 22 tried that together left the
-# fewest nodes on random boards. All have the same counts of colours, so they share a numbering.
+# For a target in an outer row, and in an inner one; chosen to leave few nodes on random boards
+# together. All have the same counts of colours, so they share a numbering.
 # With their mirror images they tell every tile apart, so only the target is at 0 in all views.
 _COLOURINGS = {
     Shape(4, 4): (

@@ -39,7 +39,7 @@ def _build(tables: TableSet) -> Words:
     size = tables.table_bytes
     words, start, done = np.zeros(size // 8, np.int64), 0, 0
     # Where all tiles differ, parity leaves half of the lanes out of reach.
-    total = size * (4 if tables.is_exact else 8)
+    total = 8 * size // (2 if tables.is_exact else 1)
     with building("multi-tile", tables.shape, tables.home, size, total) as update:
         for target in tables.targets:
             space = space_of(target.shape, target.counts)

@@ -46,7 +46,7 @@ class Numbering(NamedTuple):
     low_rank: NDArray[np.uint16]  # [low part]: among those of the same colours
     highs: Ints  # all high parts, in order
     first_low: Ints  # [index in `highs`]: where its low parts start in `lows`
-    lows: Ints
+    lows: Ints  # all low parts, by their tallies
 
 
 class Space(NamedTuple):
@@ -84,7 +84,7 @@ def _numbering(counts: tuple[int, ...]) -> Numbering:
     high_rank[highs] = np.cumsum(sizes) - sizes
     return Numbering(
         colour_bits,
-        -(-(tiles + 1) * colour_bits // _CHUNKS),
+        math.ceil((tiles + 1) * colour_bits / _CHUNKS),
         low_tiles * colour_bits,
         block_words(counts),
         high_rank,
@@ -98,7 +98,7 @@ def _numbering(counts: tuple[int, ...]) -> Numbering:
 def block_words(counts: tuple[int, ...]) -> int:
     """For tiles with this many of each colour."""
     words = math.factorial(sum(counts)) // math.prod(map(math.factorial, counts))
-    return -(-words // 64)
+    return math.ceil(words / 64)
 
 
 def _side(numbering: Numbering, lines: int, stops: int, first_block: int) -> Side:

@@ -13,7 +13,7 @@ from slidebench.errors import InputError
 from slidebench.scrambles.formats import plain
 from slidebench.scrambles.reading import limits, remarks
 from slidebench.scrambles.reading.boards import is_square
-from slidebench.scrambles.reading.columns import Layout, find_layout, has_role, key_of
+from slidebench.scrambles.reading.columns import Header, has_role, header_of, key_of
 from slidebench.scrambles.reading.pieces import Piece, Reading, Source, places
 from slidebench.scrambles.reading.spelling import ITEMS_SAMPLED, looks_like_board
 from slidebench.scrambles.reading.tables import Table
@@ -36,27 +36,27 @@ def recognises(source: Source, reading: Reading) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Piece]:
-    if not (header := _find_header(source, reading)):
+    if not (found := _find_header(source, reading)):
         yield from plain.read(source, reading)
         return
-    line, separator, layout, goal = header
-    table, width = Table(reading, {"goal": goal} if goal else {}), len(layout.headings)
-    probe = (layout.cells or [layout.roles["tiles"]])[-1]
-    has_moves = "moves" in layout.roles or reading.columns is not None
+    line, separator, header, goal = found
+    table, width = Table(reading, {"goal": goal} if goal else {}), len(header.headings)
+    probe = (header.cells or [header.roles["tiles"]])[-1]
+    has_moves = "moves" in header.roles or reading.columns is not None
     for rows, lines in _rows(source, line, separator, has_moves, reading):
         cells = _cells(rows, separator, width + _SPARE_CELLS)
         # This test passes nearly every row, and only saves time.
-        keep = (cells[:, width:] == "").all(axis=1) & (cells[:, probe] != layout.headings[probe])
+        keep = (cells[:, width:] == "").all(axis=1) & (cells[:, probe] != header.headings[probe])
         keep &= [bool(_TILES.match(cell)) for cell in cells[:, probe]]
         keep &= [cell[:12].lower() not in _SUMMARIES for cell in cells[:, 0]]
         for row in (~keep).nonzero()[0]:
-            keep[row] = _is_data(list(cells[row]), layout, f"{source.line} {lines[row]}", reading)
+            keep[row] = _is_data(list(cells[row]), header, f"{source.line} {lines[row]}", reading)
         columns = [
             [_GUARD.sub("", cell) for cell in column] if "'" in "".join(column) else column
             for column in cells[keep, :width].T.tolist()
         ]
         if keep.any():
-            yield from table.read(layout, columns, places(source.line, [*compress(lines, keep)]))
+            yield from table.read(header, columns, places(source.line, [*compress(lines, keep)]))
 
 
 def _row_pattern(separator: str) -> re.Pattern[str]:
@@ -69,11 +69,11 @@ def _row_pattern(separator: str) -> re.Pattern[str]:
 
 
 def _rows(
-    source: Source, header: int, separator: str, has_moves: bool, reading: Reading
+    source: Source, above: int, separator: str, has_moves: bool, reading: Reading
 ) -> Iterator[tuple[list[str], list[int]]]:
     """The rows below the header, some at a time, and the line that each starts on."""
     text, rest = source.text(), ""
-    line, in_sheet = len(list(islice(text, header))) + 1, source.line.endswith("row")
+    line, in_sheet = len(list(islice(text, above))) + 1, source.line.endswith("row")
     while len(rest) <= limits.LONGEST_LINE and (fresh := text.read(4 * limits.PIECE + len(rest))):
         rows, lines, block = [], [], (rest + fresh + text.readline()).removesuffix("\n") + "\n"
         for comment, row, rest in _row_pattern(separator).findall(block):
@@ -88,7 +88,8 @@ def _rows(
                 rows.append(row)
                 lines.append(line)
             line += not rest if comment or in_sheet else row.count("\n")
-        yield from [(rows, lines)] if rows else []
+        if rows:
+            yield rows, lines
     if rest:
         raise InputError(f"{source.line} {line}: a quote is not closed; close it")
 
@@ -104,19 +105,19 @@ def _cells(rows: list[str], separator: str, width: int) -> Any:
     return pd.read_csv(io.BytesIO(text.encode()), **options).to_numpy()[1:]
 
 
-def _is_data(row: list[str], layout: Layout, place: str, reading: Reading) -> bool:
+def _is_data(row: list[str], header: Header, place: str, reading: Reading) -> bool:
     """Judge an unusual row. One with a board in another column is kept, and so refused."""
-    headings, width = list(map(key_of, layout.headings)), len(layout.headings)
+    headings, width = list(map(key_of, header.headings)), len(header.headings)
     if (spilled := "".join(row[width:]).strip()) and not remarks.is_comment(spilled):
         cure = "put quotes around a cell that holds a separator"
         raise InputError(f"{place} has more cells than the header; {cure}")
-    board = ",".join(row[column] for column in layout.cells or [layout.roles["tiles"]])
+    board = ",".join(row[column] for column in header.cells or [header.roles["tiles"]])
     keys = [key_of(cell.lstrip("# ") or cell) for cell in row[:width]]
     if keys == headings or not any(keys):
         return False
     if any(map(looks_like_board, [board, *row[:width]])):
         return True
-    if len(set(keys) & set(headings) - {""}) > 1 and not layout.cells:
+    if len(set(keys) & set(headings) - {""}) > 1 and not header.cells:
         cure = "save each table as a file of its own"
         raise InputError(f"{place}: a second header differs from the first; {cure}")
     telling = board if sum(map(bool, keys)) == 1 else "".join(row[:width])
@@ -125,17 +126,17 @@ def _is_data(row: list[str], layout: Layout, place: str, reading: Reading) -> bo
     return not is_skipped
 
 
-def _find_header(source: Source, reading: Reading) -> tuple[int, str, Layout, str] | None:
+def _find_header(source: Source, reading: Reading) -> tuple[int, str, Header, str] | None:
     """Above any tiles, the line that names most columns; with its separator, and a stated goal."""
     head, found, most, goal = source.text().read(2 * limits.LONGEST_BOARD) + "\n", None, -1, ""
     for number, match in enumerate(islice(re.finditer(".*\n", head), _LINES_SEARCHED), 1):
         line = match[0][: limits.LONGEST_BOARD]
         separator = max(_SEPARATORS, key=line.count)
         may_be_header = 0 < line.count(separator) < limits.MOST_COLUMNS and _HEADINGS.search(line)
-        if may_be_header and (layout := _as_header(head, match.start(), separator, reading)):
-            named = sum(map(has_role, layout.headings)) + len(layout.cells) + len(layout.roles)
+        if may_be_header and (header := _as_header(head, match.start(), separator, reading)):
+            named = sum(map(has_role, header.headings)) + len(header.cells) + len(header.roles)
             if named > most:
-                found, most = (number, separator, layout, goal), named
+                found, most = (number, separator, header, goal), named
         elif not remarks.is_comment(line) and _may_hold_tiles(line):
             break
         goal = remarks.stated_goal(line) or goal
@@ -149,7 +150,7 @@ def _may_hold_tiles(line: str) -> bool:
     return bool(numbers > (max(3, words) if words else 1)) or any(map(looks_like_board, cells))
 
 
-def _as_header(text: str, start: int, separator: str, reading: Reading) -> Layout | None:
+def _as_header(text: str, start: int, separator: str, reading: Reading) -> Header | None:
     line, *matches = islice(_row_pattern(separator).finditer(text, start), _LINES_SEARCHED)
     if line[3] or (line[1] and not _row_pattern(separator).findall(f"a{line[1]}")[0][1]):
         return None  # a quote is not closed
@@ -166,22 +167,22 @@ def _as_header(text: str, start: int, separator: str, reading: Reading) -> Layou
 
     is_cut = not sample and bool(matches and matches[0][3])  # the first row is very long
     insists = "tiles" in map(key_of, headings) and (is_cut or {row[-1] for row in sample} == {""})
-    layout = find_layout(headings, holds_boards, reading.columns, insists)
-    return layout if layout and (reading.columns or _convinces(layout, sample)) else None
+    header = header_of(headings, holds_boards, reading.columns, insists)
+    return header if header and (reading.columns or _convinces(header, sample)) else None
 
 
-def _convinces(layout: Layout, sample: list[list[str]]) -> bool:
+def _convinces(header: Header, sample: list[list[str]]) -> bool:
     """Whether a line that can be read as headings is not rather a title or a board."""
-    if not layout.cells:
-        return any(map(has_role, layout.headings))
-    numbers = [layout.headings[column].strip() for column in sorted(layout.cells)]
+    if not header.cells:
+        return any(map(has_role, header.headings))
+    numbers = [header.headings[column].strip() for column in sorted(header.cells)]
     if not numbers[0].isdigit():
-        boards = [",".join(row[column] for column in layout.cells) for row in sample[:2]]
-        return bool(layout.roles or (boards and all(map(looks_like_board, boards))))
+        boards = [",".join(row[column] for column in header.cells) for row in sample[:2]]
+        return bool(header.roles or (boards and all(map(looks_like_board, boards))))
     # Columns called 0 1 2 ... are also a solved board: only other headings can tell.
     is_counting = any(numbers == [*map(str, range(n, n + len(numbers)))] for n in (0, 1))
-    has_index = layout.headings == ["", *numbers] and is_square(len(numbers))
-    return is_counting and bool(layout.roles or (has_index and all(row[0] for row in sample)))
+    has_index = header.headings == ["", *numbers] and is_square(len(numbers))
+    return is_counting and bool(header.roles or (has_index and all(row[0] for row in sample)))
 
 
 def write(boards: BatchedSet, file: BinaryIO, format: str) -> None:

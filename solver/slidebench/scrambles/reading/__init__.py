@@ -23,7 +23,7 @@ from slidebench.scrambles.reading.boards import parse_text
 from slidebench.scrambles.reading.pieces import Piece, Reading
 from slidebench.scrambles.reading.spelling import as_text
 from slidebench.scrambles.reading.values import read_value
-from slidebench.scrambles.sets import Batch, BatchedSet
+from slidebench.scrambles.sets import Batch, BoardSet
 
 _FILE_NAME = re.compile(r"[^\n]{0,4096}\.[A-Za-z]\w{0,9}")
 _DOCUMENT = re.compile(r"""\{\s*["']|.*\n""")
@@ -31,7 +31,7 @@ _DOCUMENT = re.compile(r"""\{\s*["']|.*\n""")
 
 def read_boards(
     source: Any, *, size: ShapeLike | None = None, goal: Any = None, format: str | None = None
-) -> BatchedSet:
+) -> BoardSet:
     """Boards from a file, a folder, `"-"` for standard input, a list or an array.
 
     `size` is needed only where the boards do not tell it. `goal` is `blank-first`, `blank-last`,
@@ -44,7 +44,7 @@ def read_boards(
     reading = Reading(size, _goal_text(goal), format)
     name, pieces = _open(source, reading)
     batches = _gathered(pieces, reading)
-    if advice := _better_goal(batches):
+    if advice := _goal_that_more_can_reach(batches):
         output.note(f"{sources.shown(name)}: {advice}")
     boards = ListedSet(batches, name)
     if isinstance(source, str | os.PathLike) and os.path.exists(source):  # noqa: PTH110
@@ -97,15 +97,18 @@ def read_goal(value: Any, shape: Shape) -> Goal:
 
 
 def _goal_text(goal: Any) -> str | None:
+    """A goal in any form, as a name or as the text of a board."""
     if goal is None or isinstance(goal, Goal):
         return None if goal is None else goal.name
     is_name = isinstance(goal, str) and re.fullmatch(r"[A-Za-z_ -]{2,}", goal)
-    if is_file := not is_name and _is_source(goal):
+    if not is_name and _is_source(goal):
         try:
             found, board = read_board(goal, goal=DEFAULT_GOAL)
         except ManyBoardsError as error:  # or they would be taken for the boards to solve
             raise InputError(str(error)) from None
-    text = as_text(board.reshape(found.shape) if is_file else goal)
+        text = as_text(board.reshape(found.shape))
+    else:
+        text = as_text(goal)
     return Preset(text) if isinstance(goal, Preset) else text
 
 
@@ -139,7 +142,7 @@ def _gathered(pieces: Iterator[Piece], reading: Reading) -> list[Batch]:
     return batches if reading.keeps_moves else [batch._replace(moves=None) for batch in batches]
 
 
-def _better_goal(batches: list[Batch]) -> str | None:
+def _goal_that_more_can_reach(batches: list[Batch]) -> str | None:
     """What to say if there is a usual goal that more of the boards can reach."""
 
     def unsolvable(name: str | None) -> int:

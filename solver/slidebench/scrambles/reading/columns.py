@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from slidebench.scrambles.reading.tokens import plain
+from slidebench.scrambles.reading.tokens import without_lookalikes
 
 # Each role's spellings, the surest first, as `key_of` leaves them.
 _BOARD = "(board|puzzle|state|position|grid|config|configuration|scramble|permutation|instance)"
@@ -32,7 +32,7 @@ _COLUMNS_TRIED = 40
 _GOAL_CELL = re.compile("(goal|target)(r|c|cell|tile)?[0-9]")
 
 
-class Layout(NamedTuple):
+class Header(NamedTuple):
     """Which column plays which role. A board is in the `tiles` column, or spread over `cells`."""
 
     headings: Sequence[str]
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
 
 def key_of(heading: str) -> str:
     """A heading without case, punctuation or a remark in brackets."""
-    return re.sub(r"(?<=.)\([^()]*\)|[^\w#]|_", "", plain(heading[:100]).lower())
+    return re.sub(r"(?<=.)\([^()]*\)|[^\w#]|_", "", without_lookalikes(heading[:100]).lower())
 
 
 @lru_cache(maxsize=1024)
@@ -63,9 +63,9 @@ def has_role(heading: str, *roles: str) -> bool:
     return any(role in roles or not roles for role in _ranks(heading))
 
 
-def find_layout(
+def header_of(
     headings: Sequence[str], holds_boards: Callable[[int], bool], chosen: Any, insists: bool
-) -> Layout | None:
+) -> Header | None:
     """Give columns their roles: as `chosen` by the user, else by name, else by content.
 
     If the caller `insists`, a column that is named for boards will do, whatever it holds.
@@ -95,14 +95,14 @@ def find_layout(
             roles.setdefault(role, column)
     unused = [column for column in holding if column not in roles.values()]
     unused += [column for column in others if _GOAL_CELL.match(key_of(headings[column]))]
-    return Layout(headings, roles, cells, size, headings[unused[0]] if unused else "")
+    return Header(headings, roles, cells, size, headings[unused[0]] if unused else "")
 
 
 def _cell_columns(headings: Sequence[str]) -> tuple[list[int], str]:
     """The columns of a numbered family, such as `t0 t1 ...` or `r1c1 r1c2 ...`, in order."""
     families = defaultdict(list)
     for column, heading in enumerate(headings):
-        heading = plain(heading[:100]).lower()
+        heading = without_lookalikes(heading[:100]).lower()
         if numbers := tuple(map(int, re.findall("[0-9]+", heading))):
             families[re.sub("[0-9]+", "0", heading).strip()].append((numbers, column))
     starts = [stem for stem in families if not stem.startswith(("goal", "target"))]

@@ -36,14 +36,16 @@ class Neighbours:
             size = texts["size"][on_lines[same[0]]]
             sides = Sides(*as_shape(size)) if size else self._reading.sides
             for rows, values in boards.alike(spans, on_lines[same]):
-                with suppress(InputError):  # then any odd word or number is the blank
+                with suppress(InputError):  # a line that is a board as it stands has no neighbours
                     _, tiles = boards.parse_board(spans, spans.span(rows[0]), sides, "")
                     ends = values[0][values[0] >= WORD][[0, -1]][tiles[[0, -1]] == 0]
-                    odd_ends += [rows[0]] if set(ends.tolist()) - {0, len(tiles)} else []
+                    if set(ends.tolist()) - {0, len(tiles)}:
+                        odd_ends.append(rows[0])
                     continue
-                after = self._narrow(spans, rows, values, sides.cells, place, texts)
-                trailing += [(rows, after)] if after.size else []
-        if odd_ends and self._has_neighbours:  # that is this line's, and no sign for the blank
+                if (after := self._narrow(spans, rows, values, sides.cells, place, texts)).size:
+                    trailing.append((rows, after))
+        # Where other lines have a name or a length, an odd end is one too, and not the blank.
+        if odd_ends and self._has_neighbours:
             raise InputError(f"{place(min(odd_ends))} has fewer tiles than other lines; mend it")
         piece = piece_of(spans, place, self._reading, **texts)
         optimal = np.full(piece.rows, NOT_STATED)

@@ -15,7 +15,7 @@ from slidebench.puzzle.names import DEFAULT_GOAL, GOAL_NAMES
 from slidebench.puzzle.presets import GOAL_VARIABLE, Preset
 from slidebench.puzzle.shape import Shape, ShapeLike, as_shape
 from slidebench.scrambles.reading.boards import Place, Sides, parse_text
-from slidebench.scrambles.reading.tokens import plain
+from slidebench.scrambles.reading.tokens import without_lookalikes
 from slidebench.scrambles.sets import Batch
 
 _GOAL_SPELLINGS = {name.replace("-", ""): name for name in GOAL_NAMES}
@@ -69,7 +69,7 @@ class Source:
 
 def goal_name(text: str) -> str | None:
     """The usual goal that `text` names, in any letter case and with any punctuation."""
-    return _GOAL_SPELLINGS.get(re.sub(r"[\W_]", "", plain(text[:40]).lower()))
+    return _GOAL_SPELLINGS.get(re.sub(r"[\W_]", "", without_lookalikes(text[:40]).lower()))
 
 
 class Reading:
@@ -95,7 +95,7 @@ class Reading:
             return self._goals[text, shape]
         if name := goal_name(text):
             return self._goals.setdefault((text, shape), named_goal(name, shape))
-        if not re.search("[0-9]", plain(text)):
+        if not re.search("[0-9]", without_lookalikes(text)):
             error = unknown("goal", text, [*GOAL_NAMES, "or a board"])
             raise error if place == "--goal" else InputError(f"{place}: {error}")
         _, tiles = parse_text(text, Sides(*shape, "the board to solve"), place, self.note)
@@ -116,7 +116,7 @@ class Reading:
         return self.sides if height else stated
 
     def note(self, place: str, text: str, times: int = 0) -> None:
-        """Tell the user something once reading has succeeded. Repeats are counted, not shown."""
+        """Tell the user something once reading has succeeded. It shows the sum of `times`."""
         first, before = self._notes.get(text, (place, 0))
         self._notes[text] = first, before + times
 

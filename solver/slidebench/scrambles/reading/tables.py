@@ -13,10 +13,10 @@ from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.scrambles.listed import groups_of
 from slidebench.scrambles.reading import boards, limits
 from slidebench.scrambles.reading.boards import Found, Place, Sides, groups_by, pick
-from slidebench.scrambles.reading.columns import Layout
+from slidebench.scrambles.reading.columns import Header
 from slidebench.scrambles.reading.pieces import Piece, Reading, tidy
 from slidebench.scrambles.reading.spelling import as_stack, as_text, as_word, is_list
-from slidebench.scrambles.reading.tokens import Tokens, plain, whole_number
+from slidebench.scrambles.reading.tokens import Tokens, whole_number, without_lookalikes
 from slidebench.scrambles.sets import NOT_STATED, Batch
 
 SIZES = ("height", "width", "size")
@@ -80,15 +80,15 @@ class Table:
         self._seen: set[tuple[str, int]] = set()
         self._has_counts: bool | None = None  # in place of moves; decided by the first ones
 
-    def read(self, layout: Layout, cells: Sequence[Any], place: Place) -> Iterator[Piece]:
-        reading, roles, defaults = self._reading, layout.roles, self._defaults
+    def read(self, header: Header, cells: Sequence[Any], place: Place) -> Iterator[Piece]:
+        reading, roles, defaults = self._reading, header.roles, self._defaults
         columns = {role: cells[index] for role, index in roles.items()}
-        if layout.cells:
-            rows = zip(*(_texts(cells[index]) for index in layout.cells), strict=True)
+        if header.cells:
+            rows = zip(*(_texts(cells[index]) for index in header.cells), strict=True)
             columns["tiles"] = list(map(",".join, rows))
-        if layout.unused and reading.columns is None:
+        if header.unused and reading.columns is None:
             cure = "a goal belongs in one column named goal"
-            reading.note(place(0), f"{quoted(layout.unused)} is not used; {cure}")
+            reading.note(place(0), f"{quoted(header.unused)} is not used; {cure}")
         if reading.columns is None and "solver" in roles and "board" in roles:
             firsts = self._first_rows(columns, place)
             columns = {role: pick(values, firsts) for role, values in columns.items()}
@@ -96,16 +96,16 @@ class Table:
         if not (count := len(columns["tiles"])):
             return
         texts = {role: _texts(columns[role]) for role in _DETAILS if role in columns}
-        for role, value in ({"size": layout.size, **defaults} if layout.size else defaults).items():
+        for role, value in ({"size": header.size, **defaults} if header.size else defaults).items():
             texts[role] = [text or value for text in texts.get(role) or [""] * count]
         if "" in (goals := texts.get("goal", ())) and reading.chosen_goal is None:
             text = f"no goal is given, so it is {DEFAULT_GOAL}"
             reading.note(place(goals.index("")), text, goals.count(""))
         texts["moves"] = self._moves(columns, place) if reading.columns is None else ()
-        used = {*layout.cells, *map(roles.get, ("tiles", *_DETAILS))}
+        used = {*header.cells, *map(roles.get, ("tiles", *_DETAILS))}
         yield piece_of(columns["tiles"], place, reading, **texts)._replace(
-            columns={name: cells[i] for i, name in enumerate(layout.headings) if i not in used},
-            headings={role: layout.headings[i] for role, i in roles.items() if i not in used},
+            columns={name: cells[i] for i, name in enumerate(header.headings) if i not in used},
+            headings={role: header.headings[i] for role, i in roles.items() if i not in used},
         )
 
     def _first_rows(self, columns: dict[str, Any], place: Place) -> Ints:
@@ -158,7 +158,7 @@ def _sides(cells: dict[str, str], place: str) -> Sides:
 
 
 def _stated_number(text: str, role: str, place: str) -> int:
-    bare = plain(text[:100]).strip().lower()
+    bare = without_lookalikes(text[:100]).strip().lower()
     if (number := whole_number(bare)) is not None and number < 1 << 31:
         return number
     if _NOTHING.fullmatch(bare):

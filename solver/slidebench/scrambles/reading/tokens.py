@@ -110,14 +110,14 @@ class Tokens(NamedTuple):
         return (numbers >= 4) & (2 * self.tally(is_number & (self.values < bounds)) > numbers)
 
 
-def plain(text: str) -> str:
-    """Text without the look-alikes that word processors put in."""
+def without_lookalikes(text: str) -> str:
+    """With plain signs in place of those that word processors put in."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
 
 
 def cleaned(text: str) -> str:
     """Text without what is drawn or written around tiles: rules, hyphens, Python's words."""
-    text = plain(text)
+    text = without_lookalikes(text)
     if any(mark in text for mark in "-=+_*~!:."):
         text = _HYPHENATED.sub(_parted, _RULE.sub("", text))
         text = _FRAMED.sub(lambda row: row[0].replace(row[1], "|"), text)

@@ -10,7 +10,7 @@ import numpy as np
 
 from slidebench.errors import InputError, quoted
 from slidebench.scrambles.reading import limits, spelling
-from slidebench.scrambles.reading.columns import Layout, find_layout, has_role
+from slidebench.scrambles.reading.columns import Header, has_role, header_of
 from slidebench.scrambles.reading.pieces import Piece, Reading, places
 from slidebench.scrambles.reading.spelling import ITEMS_SAMPLED, as_text, holds_many, is_list
 from slidebench.scrambles.reading.tables import SIZES, Table
@@ -19,7 +19,7 @@ from slidebench.solvers.phase.course import Puzzle
 ROWS_AT_ONCE = 4096
 _DEEPEST = 4  # objects within objects
 _FOUR_NUMBERS = re.compile(r"\W*+(?:[0-9]++[ ,/\[\]]++){3,}+[0-9\W]*+")
-_BARE_BOARDS = Layout(["tiles"], {"tiles": 0})
+_BARE_BOARDS = Header(["tiles"], {"tiles": 0})
 
 
 def array_place(name: str, start: int, row: int) -> str:
@@ -32,14 +32,14 @@ class Values:
 
     def __init__(self, reading: Reading, shared: Mapping[str, str] | None = None) -> None:
         self._reading, self._table = reading, Table(reading, shared)
-        self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._headers: dict[tuple[str, ...], Header] = {}
 
     def columns(self, headings: list[str], parts: Iterable[Any], name: str) -> Iterator[Piece]:
         first = 1
         for cells in parts:
             if cells and (count := len(cells[0])):
                 place = places(f"{name}, row", range(first, first + count))
-                yield from self._table.read(self._layout(headings, cells, name), cells, place)
+                yield from self._table.read(self._header(headings, cells, name), cells, place)
                 first += count
 
     def items(self, items: Iterator[Any], name: str) -> Iterator[Piece]:
@@ -65,19 +65,19 @@ class Values:
             if len(keys) > 100 + 2 * len(values[0]):
                 raise InputError(f"{place(0)}: the objects share few keys; give each its tiles")
             cells = [[record.get(key) for record in values] for key in keys]
-            layout = self._layout(list(map(spelling.as_word, keys)), cells, place(0))
-            yield from self._table.read(layout, cells, place)
+            header = self._header(list(map(spelling.as_word, keys)), cells, place(0))
+            yield from self._table.read(header, cells, place)
 
-    def _layout(self, headings: list[str], cells: Any, place: str) -> Layout:
+    def _header(self, headings: list[str], cells: Any, place: str) -> Header:
         def holds_boards(column: int) -> bool:
             return any(map(spelling.looks_like_board, cells[column][:ITEMS_SAMPLED]))
 
         key, chosen = tuple(headings), self._reading.columns
-        layout = self._layouts.get(key) or find_layout(headings, holds_boards, chosen, insists=True)
-        if not layout:
+        header = self._headers.get(key) or header_of(headings, holds_boards, chosen, insists=True)
+        if not header:
             cure = "give it under tiles" if chosen is None else "pass --column tiles=NAME"
             raise InputError(f"{place}: no board among {quoted(', '.join(headings), 80)}; {cure}")
-        return self._layouts.setdefault(key, layout)
+        return self._headers.setdefault(key, header)
 
 
 def read_value(

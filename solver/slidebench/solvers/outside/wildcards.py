@@ -21,8 +21,8 @@ _SLASH = r"[\\/]" if os.sep == "\\" else "/"
 
 class Match(NamedTuple):
     spec: Spec
-    path: Path | None = None  # that which matched
-    folder: Path | None = None  # all that is in it is this solver's own
+    path: Path  # that which matched
+    folder: Path | None  # all that is in it is this solver's own
 
 
 def _is_pattern(path: str) -> bool:

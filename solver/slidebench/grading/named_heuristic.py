@@ -51,7 +51,7 @@ def _spec_of(text: str, batch: int | None) -> Spec | None:
     return as_spec("astar", heuristic=named[1], **options)
 
 
-class Estimator:
+class NamedHeuristic:
     """`heuristic` is a name, `FILE.py:NAME[:OPTIONS]`, a function, or a search that has one.
 
     `seconds` adds up the time in the heuristic itself.
