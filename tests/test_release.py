@@ -3,17 +3,28 @@
 import inspect
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import typer
 
 import slidebench as sb
-from helpers import ROOT, rows_of
+from helpers import ROOT, goal_of, rows_of
 from slidebench.analysis.plots.catalog import PLOTS
+from slidebench.analysis.tables.catalog import EXPORT_FORMATS, EXPORT_TABLES
 from slidebench.cli import app
+from slidebench.grading.score import DEFAULT_WEIGHTS
 from slidebench.heuristics.catalog import HEURISTICS
-from slidebench.solvers.catalog import EXEC_OPTIONS, PYTHON_OPTIONS, SOLVERS
+from slidebench.puzzle.layouts import LAYOUTS
+from slidebench.puzzle.names import GOAL_NAMES, NOTATIONS, TRIM_LEVELS
+from slidebench.puzzle.presets import GOAL_VARIABLE, NOTATION_VARIABLE
+from slidebench.result import FAILURES, Status
+from slidebench.runs.measures import MEASURES
+from slidebench.runs.schema import SCHEMA
+from slidebench.scrambles.formats import FORMATS
+from slidebench.solvers.catalog import EXEC_OPTIONS, METRICS, PYTHON_OPTIONS, SOLVERS
+from slidebench.visualizer.actions import Actions
 
 FORMAT_1 = ROOT / "tests/fixtures/format1"
 
@@ -42,8 +53,76 @@ def commands(command=None, path="slidebench"):
         yield from commands(below, f"{path} {name}")
 
 
-def surface():
+def keys_in(value, path):
+    """Those of JSON at any depth, as `outer.inner`."""
+    if isinstance(value, list):
+        yield from (key for item in value for key in keys_in(item, path))
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{path}{key}"
+            yield from keys_in(inner, f"{path}{key}.")
+
+
+def json_surface(cli):
+    Path("mine.py").write_text("def too_high(board): return 1")
+    for command, *arguments in [
+        ("solve", "1 0/2 3", "--solver", "optimal:metric=multi"),
+        ("solve", "0 2/1 3", "--each-line"),
+        ("explain", "dul", "--board", "1 0/2 3"),
+        ("check", "optimal:heuristic=mine.py:too_high", "--size", "2x2"),
+        ("heuristics", "--size", "2x2", "--heuristic", "manhattan"),
+    ]:
+        printed = cli(command, *arguments, "--json")[1]
+        yield from keys_in(json.loads(printed), f"key of {command} --json: ")
+
+
+def table_surface():
+    run, ratings = sb.Run(FORMAT_1 / "run"), sb.rate_heuristics(size="2x2", heuristics="zero")
+    grades = sb.grade("phase", size="2x2", count=1, out="grades").folder
+    sb.save_boards([{"name": "a", "tiles": "1 0/2 3", "optimal": 1, "moves": "l"}], "set.csv")
+    tables = {
+        "rows": run.frame,
+        "summary": run.summary(),
+        "pairs": run.pairs(),
+        "by-depth": run.by_depth(),
+        "comparison": sb.compare(run, run).table,
+        "ratings": ratings.table,
+        "ratings by distance": ratings.by_distance,
+        "grades.csv": pd.read_csv(grades / "grades.csv"),
+        "a set": pd.read_csv("set.csv"),
+    }
+    for name, table in tables.items():
+        yield from (f"column of {name}: {column}" for column in table.columns)
+    yield from (f"column of shards: {name}" for name in SCHEMA.names if name not in run.frame)
+    yield from keys_in(json.loads((grades / "results.json").read_text()), "key of results.json: ")
+
+
+def names_to_choose_from():
+    return {
+        "heuristic": HEURISTICS,
+        "outside solver option": PYTHON_OPTIONS | EXEC_OPTIONS,
+        "plot kind": PLOTS,
+        "board format": FORMATS,
+        "exec input": LAYOUTS,
+        "goal": GOAL_NAMES,
+        "notation": NOTATIONS,
+        "trim level": TRIM_LEVELS,
+        "metric": METRICS,
+        "export table": EXPORT_TABLES,
+        "export format": EXPORT_FORMATS,
+        "status": [status.label for status in Status],
+        "failure": FAILURES,
+        "fail-if rule": [measure.rule for measure in MEASURES.values() if measure.rule],
+        "weight": DEFAULT_WEIGHTS,
+        "variable": [GOAL_VARIABLE, NOTATION_VARIABLE],
+        "route": [f"/{name}" for name in Actions(goal_of("2x2"), None, None).by_name],
+    }
+
+
+def surface(cli):
     yield from python_surface()
+    yield from json_surface(cli)
+    yield from table_surface()
     for path, command in commands():
         yield path
         for parameter in command.params:
@@ -52,18 +131,14 @@ def surface():
     for name, solver in SOLVERS.items():
         yield f"solver {name}"
         yield from (f"solver {name}:{option}" for option in solver.options)
-    yield from (f"heuristic {name}" for name in HEURISTICS)
-    yield from (f"outside solver option {option}" for option in PYTHON_OPTIONS | EXEC_OPTIONS)
-    yield from (f"plot kind {kind}" for kind in PLOTS)
-    run = sb.Run(FORMAT_1 / "run")
-    tables = {"rows": run.frame, "summary": run.summary(), "pairs": run.pairs()}
-    for name, table in (tables | {"comparison": sb.compare(run, run).table}).items():
-        yield from (f"column of {name}: {column}" for column in table.columns)
+    for kind, names in names_to_choose_from().items():
+        yield from (f"{kind} {name}" for name in names)
 
 
-def test_the_public_surface_is_the_pinned_one():
+def test_the_public_surface_is_the_pinned_one(cli):
     """A signature that gains parameters at its end gets a new line, and keeps its old one."""
-    present, pinned = set(surface()), (ROOT / "tests/public_surface.txt").read_text().splitlines()
+    present = set(surface(cli))
+    pinned = (ROOT / "tests/public_surface.txt").read_text().splitlines()
     assert sorted(present - set(pinned)) == []
     for line in set(pinned) - present:
         assert line.endswith(")") and any(now.startswith(f"{line[:-1]}, ") for now in present), line
