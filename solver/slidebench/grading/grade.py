@@ -24,6 +24,7 @@ from slidebench.output import note, progress_bar
 from slidebench.puzzle.presets import Preset
 from slidebench.puzzle.shape import ShapeLike
 from slidebench.runs.local import checked_workers
+from slidebench.runs.plan import as_flags
 from slidebench.runs.writer import locked
 from slidebench.scrambles.choice import chosen_boards
 from slidebench.scrambles.sets import BatchedSet
@@ -102,9 +103,8 @@ def _note_borrowing(records: Sequence[Record]) -> None:
     borrowers = defaultdict[str, list[str]](list)
     for record in records:
         for file in record.files if record.folder else ():
-            if file.endswith(".py") and not Path(os.path.normpath(file)).is_relative_to(
-                str(record.folder)
-            ):
+            is_own = Path(os.path.normpath(file)).is_relative_to(str(record.folder))
+            if file.endswith(".py") and not is_own:
                 borrowers[file].append(record.label)
     for file, labels in list(borrowers.items())[:_BORROWED_FILES_SHOWN]:
         note(f"{file} is outside the submissions' own folders, and was used by {listed(labels)}")
@@ -134,9 +134,9 @@ def _checked_matches(spec: Spec) -> list[Match] | None:
     create_solver(spec)
     found = matches(spec)
     check_what_runs(spec, with_own_files=found is None)
-    check_solver_labels([match.spec for match in found or [Match(spec)]])
+    check_solver_labels(specs := [match.spec for match in found] if found else [spec])
     if spec.keywords:
-        _check_keywords([match.spec for match in found or [Match(spec)]])
+        _check_keywords(specs)
     return found
 
 
@@ -190,14 +190,13 @@ def grade(
     if boards is None:
         size = size or _DEFAULT_SIZE
         generating["count"] = _DEFAULT_COUNT if count is None else count
-        if (goal is None or isinstance(goal, Preset)) and spec.options.get("goal") != SAME_GOAL:
+        if (goal is None or isinstance(goal, Preset)) and spec.goal != SAME_GOAL:
             goal = spec.options.get("goal", goal)
     grading = _Grading(
         folder, chosen_boards(boards, size, goal, format, **generating), policy, Context(limits)
     )
-    options = {"--timeout": f"{timeout:g}", "--max-memory": max_memory}
-    words = [str(word) for pair in options.items() if pair[1] is not None for word in pair]
-    terms = Terms(grading.exam.description, shares, words)
+    flags = as_flags({"timeout": timeout and f"{timeout:g}", "max_memory": max_memory})
+    terms = Terms(grading.exam.description, shares, flags)
     with locked(folder):
         for name in (RECORDS_FOLDER, gradebook.PAGES_FOLDER):
             make_writable_folder(folder / name)

@@ -14,9 +14,9 @@ from slidebench.files import PathLike
 from slidebench.output import note, result_file
 from slidebench.puzzle.arrow import TEXT, joined, text_bytes, tiles_column
 from slidebench.puzzle.layouts import Layout
+from slidebench.puzzle.names import DEFAULT_GOAL
 from slidebench.scrambles.formats import FORMATS, module_of
 from slidebench.scrambles.reading import read_boards
-from slidebench.scrambles.reading.pieces import DEFAULT_GOAL
 from slidebench.scrambles.reading.remarks import NAME_MARK
 from slidebench.scrambles.sets import NOT_STATED, Batch, BatchedSet, BoardSet
 
@@ -33,11 +33,13 @@ def save_boards(
     >>> save_boards(scramble("2x2", all=True, depth=6), format="slidy")
     3 2/1 0
     """
-    whole = boards if isinstance(boards, BatchedSet) else read_boards(boards)
+    whole = boards if isinstance(boards, BoardSet) else read_boards(boards)
+    assert isinstance(whole, BatchedSet)
     path, name = (None, "") if out is None else (Path(out), Path(out).name.lower())
     suffix = Path(name.removesuffix(".gz")).suffix[1:]
-    chosen = format or (suffix if suffix in (*FORMATS, "tsv", "zip") else "csv")
-    if not (format or chosen in FORMATS) or not hasattr(module := module_of(chosen), "write"):
+    chosen = format or (suffix if suffix in FORMATS else "csv")
+    misleads = not format and suffix in ("tsv", "zip")  # CSV is not what such a name asks for
+    if misleads or not hasattr(module := module_of(chosen), "write"):
         form = format or f".{suffix}"
         raise InputError(f"sets are not written as {form}; use .csv, .parquet or --format")
     _note_losses(whole, chosen)
@@ -75,14 +77,19 @@ def _note_losses(boards: BatchedSet, format: str) -> None:
     goals = {goal.name for goal in boards.counts if "goals" not in keeps}
     held = {"names": first.names, "optimal lengths": first.stated_optimal, "moves": first.moves}
     lost = [what for what, column in held.items() if column is not None and what not in keeps]
-    if lost := ["goals", *lost] if len(goals) > 1 else lost:
+    if len(goals) > 1:
+        lost.insert(0, "goals")
+    if lost:
         note(f"the {format} form leaves out the {' and '.join(lost)}; CSV keeps them")
     if len(goals) == 1 and goals != {DEFAULT_GOAL}:
         note(f"the {format} form does not hold the goal: pass --goal when reading it")
 
 
 def laid_out(boards: BatchedSet, layout: Layout, with_goals: bool = False) -> Iterator[bytes]:
-    """If the layout is flat and any board is not square, each change of size gets a line."""
+    """What `Layout.text` gives for one board, with no Python object for each of many.
+
+    If the layout is flat and any board is not square, each change of size gets a line.
+    """
     is_flat, size = layout.between_tiles == layout.between_rows, ""
     sized = is_flat and any(len(set(goal.shape)) > 1 for goal in boards.counts)
     yield layout.title(len(boards)).encode()

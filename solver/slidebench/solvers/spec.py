@@ -11,7 +11,14 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from slidebench.errors import InputError, quoted, unknown
-from slidebench.solvers.catalog import EXEC_OPTIONS, OUTSIDE_OPTIONS, PYTHON_OPTIONS, SOLVERS
+from slidebench.puzzle.names import DEFAULT_GOAL
+from slidebench.solvers.catalog import (
+    EXEC_OPTIONS,
+    OUTSIDE_OPTIONS,
+    PYTHON_OPTIONS,
+    SAME_GOAL,
+    SOLVERS,
+)
 
 ENTRY_POINTS = "slidebench.solvers"
 PYTHON_TARGET = r"(?:.+?\.py|[\w.]+):[\w.]+"  # FILE.py:NAME or MODULE:NAME
@@ -32,6 +39,12 @@ class Form(Enum):
 
 _PREFIXES = {Form.COMMAND: "cmd", Form.EXEC: "exec"}
 _OPTIONS = {Form.PYTHON: PYTHON_OPTIONS, Form.COMMAND: OUTSIDE_OPTIONS, Form.EXEC: EXEC_OPTIONS}
+
+
+def _spec_text(form: Form, name: str, options: str) -> str:
+    """A program's options come before its command, which may hold any sign."""
+    parts = [_PREFIXES[form], options, name] if form in _PREFIXES else [name, options]
+    return ":".join(filter(None, parts))
 
 
 class SourceFile(NamedTuple):
@@ -95,11 +108,16 @@ class Spec(SolverSpec):
         """The other options, which go to the user's function."""
         return {key: text for key, text in self.options.items() if key not in self.own_options}
 
+    @property
+    def goal(self) -> str:
+        """The name of the goal that it works to, or SAME_GOAL if it takes any."""
+        return SAME_GOAL if self.form is Form.BUILT_IN else self.options.get("goal", DEFAULT_GOAL)
+
     def rewritten(self, target: str, options: Mapping[str, str]) -> "Spec":
         """An outside solver's spec with another target or other options, and the text for that."""
         written = ",".join(map("=".join, options.items()))
-        parts = [_PREFIXES[self.form], written, target] if self.is_program else [target, written]
-        return replace(self, text=":".join(filter(None, parts)), target=target, options=options)
+        text = _spec_text(self.form, target, written)
+        return replace(self, text=text, target=target, options=options)
 
     @property
     def needs_moves(self) -> bool:
@@ -266,8 +284,7 @@ def as_spec(solver: SolverLike, label: str | None = None, **options: Any) -> Spe
     extra = ",".join(f"{key}={spec.options[key]}" for key in options)
     if spec.form is Form.HEURISTIC:  # the heuristic is its target
         spec = replace(spec, options={k: v for k, v in spec.options.items() if k != "heuristic"})
-    if extra and spec.is_program:
-        text = f"{_PREFIXES[spec.form]}:{','.join(filter(None, [written, extra]))}:{spec.target}"
-    elif extra:
-        text += ("," if written else ":") + extra
+    if extra:  # what was written keeps its spelling, on which a run's identity depends
+        name = spec.target if spec.is_program else text.removesuffix(f":{written}")
+        text = _spec_text(spec.form, name, ",".join(filter(None, [written, extra])))
     return replace(spec, label=label or text, text=text)
