@@ -140,9 +140,9 @@ def deeper_levels(run: StoredRun) -> list[str]:
 
 
 def _pass_cells(row: dict[str, Any], most: int, margins: bool) -> dict[str, str]:
-    margin = 100 * row["pass_rate_ci95"] if margins else math.nan
+    margin = row["pass_rate_ci95"] if margins else math.nan
     cells = {"Answers": f"{row['samples']:,}"}
-    cells["Pass\nrate, %"] = text.with_margin(text.number(100 * row["pass_rate"]), margin)
+    cells["Pass\nrate, %"] = text.percentage_points(row["pass_rate"], margin)
     if most > 1:
         cells[f"pass@{most},\n%"] = text.number(100 * row[f"pass_at_{most}"])
     return cells
