@@ -143,7 +143,7 @@ def test_threads_and_resumed_sweeps_leave_out_no_node(room, monkeypatch):
 
 def test_a_users_partition_is_in_the_users_tiles():
     goal = goal_of("3x3", "blank-last")
-    partition = HeuristicChoice(partition="1-2-3/4-5-6-7-8").partition(goal)
+    partition = HeuristicChoice(partition="1-2-3/4-5-6-7-8").table(goal)
     assert partition.members == (0b111000000, 0b000111110)  # the top row, turned to the bottom
     solution = sb.solve("8 6 7/2 5 4/3 0 1", "optimal:partition=1-2-3/4-5-6-7-8", goal="blank-last")
     assert solution.raw_length == 31

@@ -7,7 +7,6 @@ from slidebench.errors import InputError, UnsupportedError, quoted, unknown
 from slidebench.heuristics.choice import HeuristicChoice
 from slidebench.heuristics.multi.colourings import refuse_search_options, table_set
 from slidebench.heuristics.multi.endings import multi_table
-from slidebench.heuristics.patterns.database import partition_table
 from slidebench.heuristics.table_cache import list_tables, remove_table, table_path
 from slidebench.puzzle.shape import ShapeLike, as_shape
 from slidebench.scrambles.reading import read_goal
@@ -38,10 +37,10 @@ def build_table(
             refuse_search_options(heuristic=heuristic, partition=partition)
             multi_table(tables := table_set(target))
             return table_path(tables.table_name)
-        chosen = HeuristicChoice(heuristic or "", partition or "").partition(target)
+        chosen = HeuristicChoice(heuristic or "", partition or "").table(target)
     except UnsupportedError as error:
         raise InputError(str(error)) from None
-    partition_table(chosen)
+    chosen.load()
     return table_path(chosen.table_name)
 
 

@@ -8,6 +8,7 @@ from slidebench.puzzle.shape import LONGEST_SIDE, Shape
 
 EXACT_CELLS = 12  # up to this size, a table can hold every board
 PATTERN_CELLS = 25
+COLLECTION_SHAPE = Shape(5, 5)
 LONGEST_WALKING_SIDE = 4  # 24,964 layouts; a side of 5 has tens of millions
 
 
@@ -17,13 +18,20 @@ class HeuristicRow(NamedTuple):
     most_cells: int = LONGEST_SIDE**2
     longest_side: int = LONGEST_SIDE
     admissible: bool = True  # it never overestimates, so a search with it proves lower bounds
-    has_table: bool = False  # its maker also takes the partition that the table is for
+    has_table: bool = (
+        False  # its maker also takes the partition or collection that the table is for
+    )
+    only_shape: Shape | None = None
 
     def fits(self, shape: Shape) -> bool:
+        if self.only_shape:
+            return shape == self.only_shape
         return shape.cells <= self.most_cells and max(shape) <= self.longest_side
 
     @property
     def sizes(self) -> str:
+        if self.only_shape:
+            return str(self.only_shape)
         if self.longest_side < LONGEST_SIDE:
             return f"sides up to {self.longest_side}"
         return f"up to {self.most_cells} cells" if self.most_cells < LONGEST_SIDE**2 else "any size"
@@ -42,7 +50,13 @@ HEURISTICS = {
         "walking:walking_distance", "Sorting rows and columns", longest_side=LONGEST_WALKING_SIDE
     ),
     "exact": PATTERNS._replace(description="A table of every board", most_cells=EXACT_CELLS),
-    **dict.fromkeys(["5-5-5", "6-6-3", "7-8"], PATTERNS),  # examples: any sizes that add up will do
+    **dict.fromkeys(["5-5-5", "6-6-3", "7-1-7", "7-8"], PATTERNS),  # or any sizes that add up
+    "collection": HeuristicRow(
+        "patterns.collection:open_collection",
+        "The pattern databases that suit each board",
+        has_table=True,
+        only_shape=COLLECTION_SHAPE,
+    ),
 }
 
 

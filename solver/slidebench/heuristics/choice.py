@@ -4,15 +4,24 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 from slidebench.errors import InputError, UnsupportedError
-from slidebench.heuristics.catalog import FUNCTION, PATTERNS, HeuristicRow, heuristic_row
+from slidebench.heuristics.catalog import (
+    COLLECTION_SHAPE,
+    FUNCTION,
+    PATTERNS,
+    HeuristicRow,
+    heuristic_row,
+)
 from slidebench.heuristics.function import Estimator
 from slidebench.heuristics.interface import Heuristic
 from slidebench.heuristics.patterns import partitions
-from slidebench.heuristics.patterns.partitions import LARGEST_TABLE, Partition
+from slidebench.heuristics.patterns.collection import COLLECTION, Collection
+from slidebench.heuristics.patterns.partitions import BUILT_ON_DEMAND, LARGEST_TABLE, Partition
+from slidebench.heuristics.table_cache import table_path
 from slidebench.output import note
 from slidebench.puzzle.goals import Goal
 from slidebench.text import megabytes
 
+Table = Partition | Collection
 _FOR_ANY_SIZE = "linear-conflict"
 
 
@@ -24,16 +33,30 @@ def _build_command(goal: Goal, option: str = "") -> str:
 def _require_fit(name: str, row: HeuristicRow, goal: Goal) -> None:
     if not row.fits(goal.shape):
         fault = f"{name} is for {row.sizes}"
-        if row.has_table:
+        if row.has_table and not row.only_shape:
             tables = "exact tables" if name == "exact" else "pattern databases"
             fault = f"{tables} are for boards of {row.sizes}, not {goal.shape}"
         raise UnsupportedError(f"{fault}: use heuristic={_FOR_ANY_SIZE}")
 
 
+def _strongest(goal: Goal) -> Table:
+    """The table of `tables build`."""
+    if goal.shape == COLLECTION_SHAPE:
+        return COLLECTION
+    return partitions.strongest_within(goal, LARGEST_TABLE)
+
+
+def _is_at_hand(table: Table) -> bool:
+    return table_path(table.table_name).exists() or table.table_bytes <= BUILT_ON_DEMAND
+
+
 def default_heuristic(goal: Goal) -> str:
     """The name of the best that needs no `tables build` first."""
-    has_tables = PATTERNS.fits(goal.shape)
-    return partitions.strongest_at_hand(goal).label if has_tables else _FOR_ANY_SIZE
+    if not PATTERNS.fits(goal.shape):
+        return _FOR_ANY_SIZE
+    if _is_at_hand(strongest := _strongest(goal)):
+        return strongest.label
+    return partitions.strongest_within(goal, BUILT_ON_DEMAND).label
 
 
 class HeuristicChoice:
@@ -53,7 +76,7 @@ class HeuristicChoice:
         """That of the heuristic which `choose` named."""
         return FUNCTION if self._function else PATTERNS if self._groups else heuristic_row(name)
 
-    def partition(self, goal: Goal, name: str = "") -> Partition:
+    def table(self, goal: Goal, name: str = "") -> Table:
         """The one that the options name, else the strongest that `tables build` makes."""
         name = name or self._name
         row = self.row(name) if name else PATTERNS
@@ -62,9 +85,9 @@ class HeuristicChoice:
         _require_fit(name, row, goal)
         if self._groups:
             return partitions.own_partition(goal, self._groups)
-        if name:
-            return partitions.named_partition(goal, name)
-        return partitions.strongest_within(goal, LARGEST_TABLE)
+        if name == COLLECTION.label:
+            return COLLECTION
+        return partitions.named_partition(goal, name) if name else _strongest(goal)
 
     def choose(self, goal: Goal) -> dict[str, str]:
         """The `heuristic`'s name, and its `table` if it has one."""
@@ -74,8 +97,8 @@ class HeuristicChoice:
         if not self.row(name).has_table:
             _require_fit(name, self.row(name), goal)
             return {"heuristic": name}
-        chosen = self.partition(goal, name)
-        if not partitions.is_at_hand(chosen):
+        chosen = self.table(goal, name)
+        if not _is_at_hand(chosen):
             option = f" --heuristic {name}" if name else f' --partition "{self._partition_text}"'
             raise InputError(
                 f"the {chosen.label} table for {goal.shape} ({megabytes(chosen.table_bytes)}) "
@@ -85,9 +108,9 @@ class HeuristicChoice:
             self._tell_default(goal, chosen)
         return {"heuristic": chosen.label, "table": chosen.table_name}
 
-    def _tell_default(self, goal: Goal, chosen: Partition) -> None:
+    def _tell_default(self, goal: Goal, chosen: Table) -> None:
         text = f"Using the {chosen.label} table for {goal.shape}"
-        if (strongest := self.partition(goal)) != chosen:
+        if (strongest := _strongest(goal)) != chosen:
             text += f"; {_build_command(goal)} makes the faster {strongest.label}"
             text += f" ({megabytes(strongest.table_bytes)})"
         note(text)
@@ -96,6 +119,6 @@ class HeuristicChoice:
         """Builds its table if that is missing. Each thread needs a heuristic of its own."""
         row = self.row(name)
         _require_fit(name, row, goal)
-        source = self.partition(goal, name) if row.has_table else self._function
+        source = self.table(goal, name) if row.has_table else self._function
         maker: Callable[..., Heuristic] = resolve_name(f"{__package__}.{row.maker}")
         return maker(goal, source) if source else maker(goal)

@@ -117,32 +117,30 @@ class _Solve:
                 raise
 
 
-@dataclass
+@dataclass(frozen=True)
 class Search:
     """With an admissible heuristic, finds solutions of at most `weight` times the shortest."""
 
-    new_sweep: Callable[[], Sweep]
+    sweep: Sweep
+    new_sweep: Callable[[], Sweep]  # for each further thread
     goal: Board
     weight: float
     default_limits: Limits  # unless the context limits nodes or time
     admissible: bool  # else an exhausted bound proves nothing
     metric: Metric = SINGLE_TILE
 
-    def __post_init__(self) -> None:
-        self._sweep = self.new_sweep()
-
     def solve(self, board: Board, context: Context) -> Answer:
-        first_bound = self._sweep.place(board)
+        first_bound = self.sweep.place(board)
         numbers: dict[str, float] = {"expanded": 0}
         if self.metric == SINGLE_TILE:  # a run compares estimates with single-tile lengths
-            numbers["estimate"] = float(self._sweep.estimate)
+            numbers["estimate"] = float(self.sweep.estimate)
         if board.tobytes() == self.goal.tobytes():
             return Answer(Status.SOLVED, nodes=1, numbers=numbers)
-        self._sweep.take_expanded()  # an interrupted search may have left some
+        self.sweep.take_expanded()  # an interrupted search may have left some
         is_limited = context.limits.nodes or context.limits.seconds
         budget = Budget(context.limits if is_limited else self.default_limits)
         solve = _Solve(context, budget, self.metric.unit)
-        sweeps = [self._sweep]
+        sweeps = [self.sweep]
         solve.bound = first_bound
         while True:
             allowed = allowance(solve.bound, self.weight)
@@ -154,7 +152,7 @@ class Search:
                     sweeps[-1].place(board)
                 solve.explore_together(sweeps, allowed)
             else:
-                solve.explore(self._sweep, self._sweep.parts(1), allowed, 0)
+                solve.explore(self.sweep, self.sweep.parts(1), allowed, 0)
             if solve.outcome:
                 proven = solve.bound if self.admissible else 0
                 numbers["expanded"] = sum(sweep.take_expanded() for sweep in sweeps)

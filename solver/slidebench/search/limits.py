@@ -78,3 +78,7 @@ class Budget:
         if nodes >= self.nodes:
             return Status.NODE_LIMIT
         return Status.TIMEOUT if time.perf_counter() > self._deadline else None
+
+    def left_after(self, nodes: int) -> Limits:
+        """For a search that takes over. Neither is 0, which would mean no limit."""
+        return Limits(max(self._deadline - time.perf_counter(), 1e-9), max(self.nodes - nodes, 1))

@@ -16,10 +16,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slidebench import jit
 from slidebench.heuristics.patterns import ranks
 from slidebench.heuristics.patterns.database import Database, measured_state, slide
-from slidebench.jit import inlined, kernel, lowest_bit, popcount, prefetch, record, signed, unsigned
+from slidebench.jit import (
+    allocating_kernel,
+    inlined,
+    kernel,
+    lowest_bit,
+    popcount,
+    prefetch,
+    record,
+    signed,
+    unsigned,
+)
 from slidebench.puzzle.board import Board, Ints, blank_cell
 from slidebench.puzzle.moves import Move, Moves
 from slidebench.search import pruning
@@ -103,7 +112,9 @@ def place(work: PatternWork, board: Board) -> int:
     for view in range(root.states.shape[0]):
         estimate = 0
         for pattern in range(root.states.shape[1]):
-            root.states[view, pattern] = measured_state(database, view, pattern, board, database.no_moves)
+            root.states[view, pattern] = measured_state(
+                database, view, pattern, board, database.no_moves
+            )
             estimate += ranks.distance_of(root.states[view, pattern])
         root.estimate[view] = estimate
         best = max(best, estimate)
@@ -268,7 +279,7 @@ def advance(work: PatternWork, allowed: Ints, budget: int) -> tuple[int, int]:
     return (PAUSED if cursor.top + cursor.seeds else EXHAUSTED), nodes
 
 
-@jit.allocating_kernel
+@allocating_kernel
 def _sort_by_depth(nodes: Any, ordered: Any) -> None:
     deepest = 0
     for node in nodes:
@@ -289,8 +300,20 @@ class PatternSweep:
     def __init__(self, database: Database, automaton: Automaton, resumes: bool = True) -> None:
         self._work = new_work(database, automaton)
         self._cursor, self._resumes = self._work.cursor[0], resumes
-        self._seeds = self._sorted = self._work.root
+        self.root = self._seeds = self._sorted = self._work.root  # the part that is a whole pass
         self._allowed, self.estimate = np.empty(0, np.int64), 0
+
+    @property
+    def database(self) -> Database:
+        return self._work.database
+
+    def use(self, database: Database) -> None:
+        """From the next root on. It has as many views and patterns as the one before."""
+        self._work = self._work._replace(database=database)
+
+    def twin(self) -> "PatternSweep":
+        """Another like it, for another thread."""
+        return PatternSweep(self.database, self._work.automaton, self._resumes)
 
     def place(self, board: Board) -> int:
         self._seeds, self._cursor["fringe"] = self._work.root, _DROPPED

@@ -9,6 +9,7 @@ from slidebench.heuristics.choice import HeuristicChoice, default_heuristic
 from slidebench.heuristics.function import Estimator
 from slidebench.heuristics.multi.colourings import refuse_search_options, table_set
 from slidebench.heuristics.multi.endings import open_endings
+from slidebench.heuristics.patterns.collection import COLLECTION
 from slidebench.heuristics.patterns.database import Database
 from slidebench.puzzle.goals import Goal
 from slidebench.search.exact import solve_exactly
@@ -19,6 +20,7 @@ from slidebench.search.multi_sweep import MultiSweep
 from slidebench.search.pattern_sweep import PatternSweep
 from slidebench.search.plain_sweep import PlainSweep
 from slidebench.search.pruning import no_duplicates, no_undo
+from slidebench.search.racing import RacingSearch
 from slidebench.solvers.contract import Batched, Choices, Engine, OneByOne, Solver
 
 # Without pattern databases a search would mostly never end, so it has a limit unless given another.
@@ -61,7 +63,11 @@ class IdaSolver(Solver):
             return PlainSweep(goal, own, automaton, row.admissible)
 
         limits = Limits(nodes=NODES_ON_LARGE_BOARDS if is_large else None)
-        search = Search(new_sweep, goal.inner_tiles, self._weight, limits, row.admissible)
+        search = Search(
+            new_sweep(), new_sweep, goal.inner_tiles, self._weight, limits, row.admissible
+        )
+        if name == COLLECTION.label:
+            return OneByOne(RacingSearch(search, COLLECTION).solve)
         return OneByOne(search.solve)
 
 
@@ -76,7 +82,8 @@ class MultiSolver(Solver):
         if table_set(goal).is_exact:
             return Batched(partial(solve_multi_exactly, endings, goal))
         new_sweep = partial(MultiSweep, goal, endings)
-        return OneByOne(Search(new_sweep, goal.inner_tiles, 1, NO_LIMITS, True, MULTI_TILE).solve)
+        search = Search(new_sweep(), new_sweep, goal.inner_tiles, 1, NO_LIMITS, True, MULTI_TILE)
+        return OneByOne(search.solve)
 
 
 def optimal(metric: str, sizes: str, **search: Any) -> Solver:

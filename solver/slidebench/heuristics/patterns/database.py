@@ -10,7 +10,7 @@ import numpy as np
 
 from slidebench.heuristics.catalog import PATTERN_CELLS
 from slidebench.heuristics.patterns import ranks
-from slidebench.heuristics.patterns.builder import Pattern, first_bits, patterns_table
+from slidebench.heuristics.patterns.builder import first_bits
 from slidebench.heuristics.patterns.partitions import Partition, views_of
 from slidebench.heuristics.patterns.ranks import Space, Words
 from slidebench.jit import inlined, kernel, lowest_bit, popcount, record, signed
@@ -70,22 +70,17 @@ def new_database(space: Space, table: Words, look_ups: Any, goal_tiles: Board) -
     return Database(space, table, look_ups, np.argsort(goal_tiles).astype(Tile), np.empty(0, Move))
 
 
-def _patterns(partition: Partition) -> list[Pattern]:
-    return [Pattern(members, partition.home) for members in partition.members]
-
-
-def partition_table(partition: Partition) -> Words:
-    name, label = partition.table_name, partition.label
-    return patterns_table(name, label, partition.shape, partition.home, _patterns(partition))
+def with_views(database: Database, views: tuple[int, ...]) -> Database:
+    return database._replace(look_ups=database.look_ups.take(views, axis=0))
 
 
 def open_database(goal: Goal, partition: Partition) -> Database:
-    starts = first_bits(partition.shape, _patterns(partition))
+    starts = first_bits(partition.shape, partition.patterns)
     views = [
         [look_up_row(start, pattern.members, frame) for pattern, start in starts.items()]
         for frame in views_of(goal).cells
     ]
-    space, table = ranks.space_of(partition.shape, partition.sizes), partition_table(partition)
+    space, table = ranks.space_of(partition.shape, partition.sizes), partition.load()
     return new_database(space, table, np.array(views, LOOK_UP), goal.inner_tiles)
 
 

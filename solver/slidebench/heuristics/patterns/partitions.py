@@ -11,8 +11,8 @@ import xxhash
 
 from slidebench.errors import InputError, UnsupportedError, quoted
 from slidebench.heuristics.catalog import EXACT_CELLS
-from slidebench.heuristics.patterns.ranks import table_words
-from slidebench.heuristics.table_cache import table_path
+from slidebench.heuristics.patterns.builder import Pattern, patterns_table
+from slidebench.heuristics.patterns.ranks import Words, table_words
 from slidebench.puzzle.board import Board, Tile
 from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.shape import Shape
@@ -88,6 +88,13 @@ class Partition:
     def table_bytes(self) -> int:
         return 8 * sum(table_words(self.shape, tiles) for tiles in self.sizes)
 
+    @property
+    def patterns(self) -> list[Pattern]:
+        return [Pattern(members, self.home) for members in self.members]
+
+    def load(self) -> Words:
+        return patterns_table(self.table_name, self.label, self.shape, self.home, self.patterns)
+
     def fits_in(self, size: int) -> bool:
         """Whether the table has at most `size` bytes, without counting a vast one's blocks."""
         at_least = sum(math.perm(self.shape.cells, tiles) for tiles in self.sizes) // 8
@@ -151,7 +158,7 @@ def own_partition(goal: Goal, groups: list[list[int]]) -> Partition:
 
 @lru_cache(maxsize=64)
 def strongest_within(goal: Goal, size: int) -> Partition:
-    """The partition with the fewest patterns whose table has at most `size` bytes."""
+    """The best of the fewest patterns whose table has at most `size` bytes."""
     tiles = goal.shape.cells - 1
     if goal.shape.cells <= EXACT_CELLS:
         return named_partition(goal, "exact")
@@ -161,15 +168,5 @@ def strongest_within(goal: Goal, size: int) -> Partition:
     )
     best = next(partition for partition in even if partition.fits_in(size))
     if goal.shape == (4, 4) and best.label == "5-5-5":
-        return named_partition(goal, "6-6-3")
+        return named_partition(goal, "7-1-7")  # the two rows at each end, but for one tile
     return best
-
-
-def is_at_hand(partition: Partition) -> bool:
-    return table_path(partition.table_name).exists() or partition.fits_in(BUILT_ON_DEMAND)
-
-
-def strongest_at_hand(goal: Goal) -> Partition:
-    """That of `tables build` if it is in the cache, else the quick one."""
-    strongest = strongest_within(goal, LARGEST_TABLE)
-    return strongest if is_at_hand(strongest) else strongest_within(goal, BUILT_ON_DEMAND)

@@ -1,0 +1,120 @@
+"""IDA* with a collection of partitions: a race picks two of them, and the end to start from.
+
+For one board, the trees of two partitions differ in size many times over, and so do those from
+the board to the goal and from the goal to the board. Small trees foretell large ones well.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from slidebench.heuristics.patterns.collection import Collection
+from slidebench.heuristics.patterns.database import Database, with_views
+from slidebench.puzzle.answer import Answer
+from slidebench.puzzle.board import Board
+from slidebench.puzzle.moves import opposite
+from slidebench.result import Status
+from slidebench.search.ida import SINGLE_TILE, Search, allowance
+from slidebench.search.limits import Budget, Context
+from slidebench.search.pattern_sweep import PatternSweep
+
+_NODES_BEFORE_A_RACE = 2_000_000  # about what a race costs
+_NODES_IN_A_HEAT = 30_000  # if all did as well as the best; a smaller heat decides nothing
+_ONE_IN = 8  # of the entrants goes on after a heat
+_HOPELESS = 3  # times the nodes of the best so far: such an entrant is stopped
+
+
+class Entrant(NamedTuple):
+    database: Database
+    root: Board
+
+
+class _Race:
+    """Its heats are sweeps to bounds below `proven`, so they find no solution."""
+
+    def __init__(
+        self, sweep: PatternSweep, first: Answer, context: Context, budget: Budget
+    ) -> None:
+        self._sweep, self._context, self._budget = sweep, context, budget
+        self._proven, self.nodes, self.expanded = first.lower_bound, first.nodes or 0, 0
+
+    def _place(self, entrant: Entrant) -> int:
+        self._sweep.use(entrant.database)
+        return self._sweep.place(entrant.root)
+
+    def _heat(self, entrants: list[Entrant], bound: int) -> list[int]:
+        """The nodes of each."""
+        counts: list[int] = []
+        allowed, best = allowance(bound, 1), _NODES_BEFORE_A_RACE
+        for entrant in entrants:
+            nodes = 0
+            if self._place(entrant) <= bound and not self._budget.overrun(self.nodes):
+                self._sweep.begin(self._sweep.root, allowed)
+                nodes = self._sweep.advance(_HOPELESS * best + 1)[1]
+            counts.append(nodes)
+            self.nodes, best = self.nodes + nodes, min(best, nodes)
+        self.expanded += self._sweep.take_expanded()
+        self._context.check_in()
+        return counts
+
+    def winner(self, entrants: list[Entrant], least_nodes: int) -> int:
+        """The number of the one with the smallest tree. Only heats of `least_nodes` count."""
+        field, bound = list(range(len(entrants))), self._place(entrants[0])
+        counts = [0] * len(field)
+        while len(field) > 1:
+            if min(counts) * len(field) >= least_nodes or bound >= self._proven:
+                kept = 1 + (len(field) - 1) // _ONE_IN
+                field, counts = field[:kept], counts[:kept]
+                continue
+            ranked = sorted(
+                zip(self._heat([entrants[n] for n in field], bound), field, strict=True)
+            )
+            counts, field = map(list, zip(*ranked, strict=True))
+            bound += SINGLE_TILE.step
+        return field[0]
+
+    def best_pair(self, database: Database, root: Board) -> Entrant:
+        """The best partner of the first view, and then the best partner of that."""
+        views, leader = range(len(database.look_ups)), 0
+        for _ in range(2):
+            partners = [view for view in views if view != leader]
+            pairs = [Entrant(with_views(database, (leader, view)), root) for view in partners]
+            won = self.winner(pairs, _NODES_IN_A_HEAT)
+            leader = partners[won]
+        return pairs[won]
+
+
+class RacingSearch:
+    """`search` takes the easy boards as it is. It has a PatternSweep with two views."""
+
+    def __init__(self, search: Search, collection: Collection) -> None:
+        assert isinstance(search.sweep, PatternSweep)
+        self._search, self._sweep, self._collection = search, search.sweep, collection
+        self._usual = self._sweep.database
+
+    def solve(self, board: Board, context: Context) -> Answer:
+        budget, goal = Budget(context.limits), self._search.goal
+        limits = context.limits._replace(nodes=min(budget.nodes, _NODES_BEFORE_A_RACE))
+        self._sweep.use(self._usual)
+        first = self._search.solve(board, replace(context, limits=limits, threads=1))
+        assert first.nodes and first.numbers
+        if first.status != Status.NODE_LIMIT or first.lower_bound > context.longest:
+            return first
+        if limit := budget.overrun(first.nodes):
+            return first._replace(status=limit)
+
+        race, ends = _Race(self._sweep, first, context, budget), [(board, goal), (goal, board)]
+        finalists = [race.best_pair(self._collection.towards(to), root) for root, to in ends]
+        # The better end shows later than the better partitions do.
+        backwards = race.winner(finalists, 10 * _NODES_IN_A_HEAT)
+        root, target = ends[backwards]
+        self._sweep.use(finalists[backwards].database)
+        search = replace(self._search, new_sweep=self._sweep.twin, goal=target)
+        last = search.solve(root, replace(context, limits=budget.left_after(race.nodes)))
+        assert last.nodes and last.numbers
+        expanded = first.numbers["expanded"] + race.expanded + last.numbers["expanded"]
+        return last._replace(
+            moves=opposite(last.moves[::-1]) if backwards else last.moves,
+            nodes=race.nodes + last.nodes,
+            lower_bound=max(first.lower_bound, last.lower_bound),
+            numbers={**first.numbers, "expanded": expanded},
+        )
