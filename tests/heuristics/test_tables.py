@@ -71,7 +71,7 @@ def test_list_and_remove(cli):
 
 def test_a_big_table_waits_for_tables_build(capsys):
     goal = goal_of("4x4")
-    assert IdaSolver().choose(goal)["heuristic"] == "6-6-3"
+    assert IdaSolver().choose(goal)["heuristic"] == "7-1-7"
     assert "`slidebench tables build 4x4` makes the faster 7-8" in capsys.readouterr().err
     with pytest.raises(sb.InputError, match="tables build 4x4 --heuristic 7-8"):
         IdaSolver("7-8").choose(goal)
@@ -79,6 +79,20 @@ def test_a_big_table_waits_for_tables_build(capsys):
     path.parent.mkdir(parents=True)
     path.touch()
     assert IdaSolver().choose(goal)["heuristic"] == "7-8"
+
+
+def test_5x5_takes_the_collection_once_it_is_built(capsys):
+    goal = goal_of("5x5", "snail")
+    assert IdaSolver().choose(goal)["heuristic"] == "6-6-6-6"
+    assert "makes the faster collection (1,327 MB)" in capsys.readouterr().err
+    with pytest.raises(sb.InputError, match="--heuristic collection"):
+        IdaSolver("collection").choose(goal)
+    with pytest.raises(sb.UnsupportedError, match="collection is for 5x5"):
+        IdaSolver("collection").choose(goal_of("4x4"))
+    path = table_cache.table_path("5x5-collection")
+    path.parent.mkdir(parents=True)
+    path.touch()
+    assert IdaSolver().choose(goal) == {"heuristic": "collection", "table": "5x5-collection"}
 
 
 def test_every_shape_up_to_25_cells_has_a_table_that_may_be_built_on_demand():
@@ -101,9 +115,15 @@ def test_the_7_8_table(shared, scratch):
 
 
 @pytest.mark.slow
-def test_the_5x5_table(shared):
-    row = reference_rows(shared, "korf_felner_24.csv")[39]
-    assert sb.solve(row["tiles"], "optimal").raw_length == int(row["optimal"]) == 82
+def test_the_5x5_tables(shared):
+    rows = reference_rows(shared, "korf_felner_24.csv")
+    assert sb.solve(rows[39]["tiles"], "optimal").raw_length == int(rows[39]["optimal"]) == 82
+    boards = sb.scramble("5x5", 12, walk=90, goal="snail")
+    expected = [sb.solve(board, "optimal", goal="snail").raw_length for board in boards]
+    assert sb.build_table("5x5").stat().st_size == 1_327_392_016
+    assert [sb.solve(board, "optimal", goal="snail").raw_length for board in boards] == expected
+    for row in (rows[number - 1] for number in (40, 38, 44)):
+        assert sb.solve(row["tiles"], "optimal").raw_length == int(row["optimal"])
 
 
 @pytest.mark.slow

@@ -143,7 +143,7 @@ def build(
         str, option("NAME", "single (default), or multi for optimal:metric=multi.")
     ] = "single",
 ) -> None:
-    """Build the strongest table for a size; for 4x4 that is 7-8."""
+    """Build the strongest table for a size: 7-8 for 4x4, the collection for 5x5."""
     path = sb.build_table(**passed_on(locals()))
     print(f"{path} ({megabytes(path.stat().st_size, 1)})")
 

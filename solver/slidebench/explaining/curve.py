@@ -19,7 +19,7 @@ from slidebench.explaining.searches import Searches, warm_up
 from slidebench.heuristics.interface import Heuristic
 from slidebench.jit import generic_kernel, kernel
 from slidebench.puzzle.board import Board, Flags, Ints, blank_cell, swap_cells
-from slidebench.puzzle.moves import NOT_A_MOVE, Move, Moves, cell_steps, opposite
+from slidebench.puzzle.moves import NOT_A_MOVE, Move, Moves, cell_steps, opposite, undoing
 from slidebench.puzzle.replay import after_moves
 from slidebench.result import Status
 from slidebench.search.limits import Context
@@ -139,7 +139,7 @@ def _by_search(oracle: Oracle, board: Board, moves: Moves, context: Context) -> 
     walks.walk(board, moves[:0], curve, share=0.5)
     np.maximum(lower, lower[0] - np.arange(positions), out=lower)
     end, share = after_moves(board, shape, moves), 0.75 if curve.exact[0] else 1
-    walks.walk(end, opposite(moves[::-1]), Curve(lower[::-1], upper[::-1], curve.best[::-1]), share)
+    walks.walk(end, undoing(moves), Curve(lower[::-1], upper[::-1], curve.best[::-1]), share)
     walks.walk(board, moves, curve, share=1)
     return curve, walks.searches.nodes
 

@@ -5,7 +5,7 @@ import re
 from slidebench.errors import InputError
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.moves import Moves, opposite
+from slidebench.puzzle.moves import Moves, opposite, undoing
 from slidebench.puzzle.names import GOAL_NAMES
 from slidebench.puzzle.notation import StuckTileError, other_mover, read_moves, write_moves
 from slidebench.puzzle.replay import after_moves, playable
@@ -39,7 +39,7 @@ def board_solved_by(text: str, notation: str, goal: Goal) -> Board:
             ) from None
         return after_moves(goal.tiles, goal.shape, backwards)
     moves = read_moves(text, notation)
-    backwards = opposite(moves[::-1])
+    backwards = undoing(moves)
     if (number := len(moves) - _undone(goal, backwards)) > 0:
         raise InputError(
             f"{refusal} move {number} ({write_moves(moves[number - 1 : number], notation)}) "

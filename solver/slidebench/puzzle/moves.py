@@ -30,6 +30,11 @@ def opposite(move: OneOrMany) -> OneOrMany:
     return 3 - move
 
 
+def undoing(moves: Moves) -> Moves:
+    """The way back."""
+    return opposite(moves[::-1])
+
+
 @inlined
 def row_step(move: int) -> int:
     return int(move == DOWN) - int(move == UP)

@@ -69,7 +69,7 @@ def allowance(bound: int, weight: float) -> Ints:
     return np.floor(bound - np.arange(int(weight * bound) + 3) / weight).astype(np.int64)
 
 
-class _Solve:
+class Solve:
     """The search for one board. Threads share `outcome`, and each has its slot in `nodes`."""
 
     def __init__(self, context: Context, budget: Budget, unit: str) -> None:
@@ -128,6 +128,7 @@ class Search:
     default_limits: Limits  # unless the context limits nodes or time
     admissible: bool  # else an exhausted bound proves nothing
     metric: Metric = SINGLE_TILE
+    before_pass: Callable[[Solve], None] = lambda solve: None  # it may settle the outcome
 
     def solve(self, board: Board, context: Context) -> Answer:
         first_bound = self.sweep.place(board)
@@ -139,20 +140,16 @@ class Search:
         self.sweep.take_expanded()  # an interrupted search may have left some
         is_limited = context.limits.nodes or context.limits.seconds
         budget = Budget(context.limits if is_limited else self.default_limits)
-        solve = _Solve(context, budget, self.metric.unit)
+        solve = Solve(context, budget, self.metric.unit)
         sweeps = [self.sweep]
         solve.bound = first_bound
         while True:
-            allowed = allowance(solve.bound, self.weight)
             if solve.bound > context.longest:
                 solve.outcome = Status.NODE_LIMIT, NO_MOVES
-            elif context.threads > 1 and sum(solve.nodes) > _NODES_WORTH_THREADS:
-                while len(sweeps) < context.threads:
-                    sweeps.append(self.new_sweep())
-                    sweeps[-1].place(board)
-                solve.explore_together(sweeps, allowed)
             else:
-                solve.explore(self.sweep, self.sweep.parts(1), allowed, 0)
+                self.before_pass(solve)
+            if not solve.outcome:
+                self._pass(solve, sweeps, board)
             if solve.outcome:
                 proven = solve.bound if self.admissible else 0
                 numbers["expanded"] = sum(sweep.take_expanded() for sweep in sweeps)
@@ -161,3 +158,14 @@ class Search:
                     return answer._replace(multi_bound=proven)
                 return answer._replace(lower_bound=proven)
             solve.bound += self.metric.step
+
+    def _pass(self, solve: Solve, sweeps: list[Sweep], board: Board) -> None:
+        """`sweeps` grows to one for each thread, once the board is hard enough for them."""
+        allowed, threads = allowance(solve.bound, self.weight), solve.context.threads
+        if threads == 1 or sum(solve.nodes) <= _NODES_WORTH_THREADS:
+            solve.explore(self.sweep, self.sweep.parts(1), allowed, 0)
+            return
+        while len(sweeps) < threads:
+            sweeps.append(self.new_sweep())
+            sweeps[-1].place(board)
+        solve.explore_together(sweeps, allowed)

@@ -130,7 +130,6 @@ def _start_look_up(database: Database, view: int, parent: Any, child: Any) -> No
     look_up, state = look_ups[unsigned(pattern)], parent.states[view, unsigned(pattern)]
     source, target = signed(look_up.frame_cell[cell]), signed(look_up.frame_cell[blank])
     state, bit = slide(database, look_up, pattern, state, source, target)
-    prefetch(database.table, bit >> 6)
     child.pattern[view], child.state[view], child.bit = pattern, state, bit
 
 
@@ -230,6 +229,10 @@ def _survivors(work: PatternWork, view: int, alive: int, allowed: Ints) -> int:
         if view == 0:
             child.edge = pruning.edge_after(work.automaton, parent.edge, _move_of(number))
         _start_look_up(work.database, view, parent, child)
+    rest = alive
+    while rest:  # a loop of its own, since only addresses close in the code are resolved together
+        number, rest = _take_child(rest)
+        prefetch(work.database.table, work.children[unsigned(number)].bit >> 6)
     survivors = 0
     while alive:
         number, alive = _take_child(alive)

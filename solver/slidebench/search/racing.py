@@ -2,8 +2,12 @@
 
 For one board, the trees of two partitions differ in size many times over, and so do those from
 the board to the goal and from the goal to the board. Small trees foretell large ones well.
+
+The last pass costs most, and is needless if a solution as short as its bound is known. So a
+quick solver *guesses* one, with more effort as the passes grow.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,9 +15,9 @@ from slidebench.heuristics.patterns.collection import Collection
 from slidebench.heuristics.patterns.database import Database, with_views
 from slidebench.puzzle.answer import Answer
 from slidebench.puzzle.board import Board
-from slidebench.puzzle.moves import opposite
+from slidebench.puzzle.moves import Moves, undoing
 from slidebench.result import Status
-from slidebench.search.ida import SINGLE_TILE, Search, allowance
+from slidebench.search.ida import SINGLE_TILE, Search, Solve, allowance
 from slidebench.search.limits import Budget, Context
 from slidebench.search.pattern_sweep import PatternSweep
 
@@ -21,6 +25,10 @@ _NODES_BEFORE_A_RACE = 2_000_000  # about what a race costs
 _NODES_IN_A_HEAT = 30_000  # if all did as well as the best; a smaller heat decides nothing
 _ONE_IN = 8  # of the entrants goes on after a heat
 _HOPELESS = 3  # times the nodes of the best so far: such an entrant is stopped
+# For each effort, the nodes after which a guess costs under a quarter of the next pass.
+_NODES_BEFORE_A_GUESS = {2: 1_500_000, 3: 15_000_000, 4: 60_000_000, 5: 300_000_000}
+
+Guesser = Callable[[int, Board, Context], Answer]  # takes the effort first
 
 
 class Entrant(NamedTuple):
@@ -83,13 +91,43 @@ class _Race:
         return pairs[won]
 
 
+def _turned(moves: Moves, backwards: bool) -> Moves:
+    return undoing(moves) if backwards else moves
+
+
+class _Guesses:
+    """Ends the search for one board when its bound allows the best guess so far."""
+
+    def __init__(self, guesser: Guesser, board: Board, backwards: bool, weight: float) -> None:
+        self._guesser, self._board, self._backwards = guesser, board, backwards
+        self._weight, self._effort = weight, 0
+        self._known: list[Moves] = []
+
+    def __call__(self, solve: Solve) -> None:
+        nodes = sum(solve.nodes)
+        due = max((e for e, least in _NODES_BEFORE_A_GUESS.items() if nodes >= least), default=0)
+        if not self._settles(solve) and due > self._effort:
+            context = replace(solve.context, limits=solve.budget.left_after(nodes))
+            guess, self._effort = self._guesser(due, self._board, context), due
+            solve.nodes[0] += guess.nodes or 0
+            if guess.status == Status.SOLVED:
+                self._known.append(_turned(guess.moves, self._backwards))
+                self._settles(solve)
+
+    def _settles(self, solve: Solve) -> bool:
+        for moves in self._known:
+            if len(moves) <= self._weight * solve.bound:
+                solve.outcome = Status.SOLVED, moves
+        return solve.outcome is not None
+
+
 class RacingSearch:
     """`search` takes the easy boards as it is. It has a PatternSweep with two views."""
 
-    def __init__(self, search: Search, collection: Collection) -> None:
+    def __init__(self, search: Search, collection: Collection, guesser: Guesser) -> None:
         assert isinstance(search.sweep, PatternSweep)
         self._search, self._sweep, self._collection = search, search.sweep, collection
-        self._usual = self._sweep.database
+        self._usual, self._guesser = self._sweep.database, guesser
 
     def solve(self, board: Board, context: Context) -> Answer:
         budget, goal = Budget(context.limits), self._search.goal
@@ -105,15 +143,16 @@ class RacingSearch:
         race, ends = _Race(self._sweep, first, context, budget), [(board, goal), (goal, board)]
         finalists = [race.best_pair(self._collection.towards(to), root) for root, to in ends]
         # The better end shows later than the better partitions do.
-        backwards = race.winner(finalists, 10 * _NODES_IN_A_HEAT)
+        backwards = race.winner(finalists, 10 * _NODES_IN_A_HEAT) == 1
         root, target = ends[backwards]
         self._sweep.use(finalists[backwards].database)
-        search = replace(self._search, new_sweep=self._sweep.twin, goal=target)
+        guesses = _Guesses(self._guesser, board, backwards, self._search.weight)
+        search = replace(self._search, new_sweep=self._sweep.twin, goal=target, before_pass=guesses)
         last = search.solve(root, replace(context, limits=budget.left_after(race.nodes)))
         assert last.nodes and last.numbers
         expanded = first.numbers["expanded"] + race.expanded + last.numbers["expanded"]
         return last._replace(
-            moves=opposite(last.moves[::-1]) if backwards else last.moves,
+            moves=_turned(last.moves, backwards),
             nodes=race.nodes + last.nodes,
             lower_bound=max(first.lower_bound, last.lower_bound),
             numbers={**first.numbers, "expanded": expanded},

@@ -67,7 +67,13 @@ class IdaSolver(Solver):
             new_sweep(), new_sweep, goal.inner_tiles, self._weight, limits, row.admissible
         )
         if name == COLLECTION.label:
-            return OneByOne(RacingSearch(search, COLLECTION).solve)
+            from slidebench.solvers.short.solver import WIDTHS, solve_by_beams
+
+            return OneByOne(
+                RacingSearch(
+                    search, COLLECTION, lambda e, b, c: solve_by_beams(goal, WIDTHS[e], b, c)
+                ).solve
+            )
         return OneByOne(search.solve)
 
 

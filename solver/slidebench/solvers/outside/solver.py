@@ -12,7 +12,7 @@ from slidebench.errors import InputError
 from slidebench.puzzle.answer import Answer
 from slidebench.puzzle.board import Board
 from slidebench.puzzle.goals import Goal, named_goal
-from slidebench.puzzle.moves import NO_MOVES, Moves, opposite
+from slidebench.puzzle.moves import NO_MOVES, Moves, undoing
 from slidebench.puzzle.printed import UnreadableError, failure_of, find_chain, find_moves, unread
 from slidebench.puzzle.shape import Shape
 from slidebench.result import UNREADABLE, Status
@@ -131,7 +131,7 @@ class OutsideSolver(Solver):
                 status, text, failure = Status.WRONG, str(error), failure_of(error)
             else:
                 if own.home != goal.home:
-                    moves = np.concatenate([moves, opposite(own.walk_home[::-1]), goal.walk_home])
+                    moves = np.concatenate([moves, undoing(own.walk_home), goal.walk_home])
                 return Answer(status, moves, nodes, 0, None, seconds, cpu, numbers)
         if status == Status.TIMEOUT:
             seconds = context.limits.seconds
