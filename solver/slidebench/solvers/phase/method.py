@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slidebench.jit import kernel
+from slidebench.jit import inlined, kernel
 from slidebench.puzzle.answer import BatchAnswer
 from slidebench.puzzle.board import Boards, Ints
 from slidebench.puzzle.goals import Goal
@@ -10,34 +10,10 @@ from slidebench.puzzle.moves import Solutions
 from slidebench.puzzle.names import PHASE_NAMES
 from slidebench.solvers.contract import Batched, Choices, Solver
 from slidebench.solvers.phase import cases, unified
+from slidebench.solvers.phase.memo import Memo, new_memo, recall, remember
 from slidebench.solvers.phase.tape import Tape, load, locate, new_tape, play, repeat, word
 
 _PHASES = len(PHASE_NAMES)
-
-
-@kernel
-def _lower_rows(tape: Tape, height: int, one_routine: bool) -> None:
-    for row in range(height - 1, 1, -1):
-        for column in range(tape.width - 1, 0, -1):
-            if one_routine:
-                unified.interior_step(tape, row, column)
-            else:
-                cases.interior_step(tape, row, column)
-        if one_routine:
-            unified.column0_step(tape, row)
-        else:
-            cases.column0_step(tape, row)
-
-
-@kernel
-def _top_rows(tape: Tape, one_routine: bool) -> None:
-    for column in range(tape.width - 1, 1, -1):
-        if one_routine:
-            unified.row1_step(tape, column)
-            unified.row0_step(tape, column)
-        else:
-            cases.row1_step(tape, column)
-            cases.row0_step(tape, column)
 
 
 @kernel
@@ -52,29 +28,62 @@ def last_2x2(tape: Tape) -> None:
 
 
 @kernel
-def _solve_all(tape: Tape, boards: Boards, home: int, one_routine: bool, phase_ends: Ints) -> None:
-    height = len(tape.board) // tape.width
-    for index in range(len(boards)):
-        load(tape, boards[index])
+def _work_out(tape: Tape, tile: int, home: int, one_routine: bool) -> None:
+    """The step for a tile. That of the blank comes first, and that of tile 1 ends the solution."""
+    row, column = divmod(tile, tape.width)
+    if tile == 0:
         row, column = locate(tape, 0)
         repeat(tape, word("r"), tape.width - 1 - column)
-        repeat(tape, word("d"), height - 1 - row)
-        phase_ends[index, 0] = tape.length[0]
-        _lower_rows(tape, height, one_routine)
-        phase_ends[index, 1] = tape.length[0]
-        _top_rows(tape, one_routine)
-        phase_ends[index, 2] = tape.length[0]
+        repeat(tape, word("d"), len(tape.board) // tape.width - 1 - row)
+    elif tile == 1:
         last_2x2(tape)
         repeat(tape, word("r"), home % tape.width)
         repeat(tape, word("d"), home // tape.width)
+    elif row == 0:
+        unified.row0_step(tape, column) if one_routine else cases.row0_step(tape, column)
+    elif row == 1:
+        unified.row1_step(tape, column) if one_routine else cases.row1_step(tape, column)
+    elif column == 0:
+        unified.column0_step(tape, row) if one_routine else cases.column0_step(tape, row)
+    elif one_routine:
+        unified.interior_step(tape, row, column)
+    else:
+        cases.interior_step(tape, row, column)
+
+
+@inlined
+def _step(tape: Tape, memo: Memo, tile: int, home: int, one_routine: bool) -> None:
+    if not recall(memo, tape, tile):
+        start = tape.length[0]
+        _work_out(tape, tile, home, one_routine)
+        remember(memo, tape, tile, start)
+
+
+@kernel
+def _solve_all(
+    tape: Tape, memo: Memo, boards: Boards, home: int, one_routine: bool, phase_ends: Ints
+) -> None:
+    width = tape.width
+    for index in range(len(boards)):
+        load(tape, boards[index])
+        _step(tape, memo, 0, home, one_routine)
+        phase_ends[index, 0] = tape.length[0]
+        for tile in range(len(tape.board) - 1, 2 * width - 1, -1):
+            _step(tape, memo, tile, home, one_routine)
+        phase_ends[index, 1] = tape.length[0]
+        for column in range(width - 1, 1, -1):
+            _step(tape, memo, width + column, home, one_routine)
+            _step(tape, memo, column, home, one_routine)
+        phase_ends[index, 2] = tape.length[0]
+        _step(tape, memo, 1, home, one_routine)
         phase_ends[index, 3] = tape.length[0]
 
 
 def solve_by_phases(boards: Boards, goal: Goal, one_routine: bool = False) -> BatchAnswer:
     """Solve inner boards. The walk to a goal's blank in no corner counts to the last phase."""
-    tape = new_tape(goal.shape, len(boards))
+    tape, memo = new_tape(goal.shape, len(boards)), new_memo(goal.shape, len(boards))
     ends = np.zeros(len(boards) * _PHASES + 1, np.int64)
-    _solve_all(tape, boards, goal.home, one_routine, ends[1:].reshape(-1, _PHASES))
+    _solve_all(tape, memo, boards, goal.home, one_routine, ends[1:].reshape(-1, _PHASES))
     solutions = Solutions(tape.moves[: ends[-1]], ends[::_PHASES].copy())
     return BatchAnswer(solutions, phase_lengths=np.diff(ends).reshape(-1, _PHASES))
 

@@ -31,17 +31,23 @@ class Tape(NamedTuple):
     length: Ints  # one item: the moves recorded so far
 
 
+def longest_step(shape: Shape) -> int:
+    """More moves than any step takes.
+
+    A step walks to its tile and brings it back at five moves per cell, with a few fixed words and,
+    in column 0, a walk along the row.
+    """
+    return 7 * (shape.height + shape.width) + 40
+
+
 def new_tape(shape: Shape, boards: int) -> Tape:
     """A tape with room for the solutions of `boards` boards. Untouched room costs no memory."""
-    # A step walks to its tile and brings it back at five moves per cell, with a few fixed words
-    # and, in column 0, a walk along the row.
-    longest_step = 7 * (shape.height + shape.width) + 40
     return Tape(
         shape.width,
         cell_steps(shape.width),
         np.empty(shape.cells, Tile),
         np.empty(shape.cells, Tile),
-        np.empty(boards * shape.cells * longest_step, Move),
+        np.empty(boards * shape.cells * longest_step(shape), Move),
         np.zeros(1, np.int64),
     )
 
