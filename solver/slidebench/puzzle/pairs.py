@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slidebench.jit import inlined, kernel, unsigned
+from slidebench.jit import inlined, kernel, signed, unsigned
 from slidebench.puzzle.board import Flags, Ints
-from slidebench.puzzle.moves import Moves, Solutions, opposite, pack_solutions
+from slidebench.puzzle.moves import NOT_A_MOVE, Moves, Solutions, opposite, pack_solutions
 
 
 class Trimmed(NamedTuple):
@@ -19,6 +19,11 @@ class Trimmed(NamedTuple):
 
 
 @inlined
+def _last(stack: Moves, bottom: int, top: int) -> int:
+    return signed(stack[unsigned(top - 1)]) if top > bottom else NOT_A_MOVE
+
+
+@inlined
 def _cancel_pairs(
     moves: Moves, stack: Moves, bottom: int, top: int, kinds: Ints
 ) -> tuple[int, int]:
@@ -26,15 +31,16 @@ def _cancel_pairs(
 
     Return the new top, and the lowest that it has been.
     """
-    lowest = top
-    for move in moves:
-        if top > bottom and stack[unsigned(top - 1)] == opposite(move):
+    lowest, last = top, _last(stack, bottom, top)
+    for at in range(len(moves)):
+        move = signed(moves[unsigned(at)])
+        if last == opposite(move):
+            kinds[unsigned(last)] += 2
             top -= 1
-            lowest = min(lowest, top)
-            kinds[unsigned(opposite(move))] += 2
+            lowest, last = min(lowest, top), _last(stack, bottom, top)
         else:
             stack[unsigned(top)] = move
-            top += 1
+            top, last = top + 1, move
     return top, lowest
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import xxhash
 
 from slidebench.jit import inlined, kernel, scatter, signed, unsigned
-from slidebench.puzzle.board import Board, Boards, Ints, Tile, blank_cell, is_solvable, swap_cells
+from slidebench.puzzle.board import Board, Boards, Ints, Tile, blank_cell, cell_distance, swap_cells
 from slidebench.puzzle.moves import neighbour, opposite
 from slidebench.puzzle.shape import Shape
 
@@ -23,30 +23,34 @@ def _draw(key: int, index: int, draw: int, choices: int) -> int:
     return signed(unsigned(word) % unsigned(choices))
 
 
-@kernel
-def _make_solvable(boards: Boards, width: int, scratch: Board) -> None:
-    """Swapping the last two tiles pairs each unsolvable board with one solvable board."""
-    for board in boards:
-        if not is_solvable(board, width, scratch):
-            last = len(board) - 1 - int(board[-1] == 0)
-            swap_cells(board, last, last - 1 - int(board[last - 1] == 0))
+@inlined
+def _make_solvable(board: Board, width: int, swaps: int, blank: int) -> None:
+    """`swaps` made the board from blank-first; only their parity counts, as in `is_solvable`.
+
+    Swapping the last two tiles pairs each unsolvable board with one solvable board.
+    """
+    last = len(board) - 1 - int(blank == len(board) - 1)
+    other = last - 1 - int(blank == last - 1)
+    is_odd = (swaps + cell_distance(blank, 0, width)) & 1
+    swap_cells(board, last, other if is_odd else last)
 
 
 @kernel
-def _shuffle(boards: Boards, width: int, key: int, start: int, scratch: Board) -> None:
+def _shuffle(boards: Boards, width: int, key: int, start: int) -> None:
     for row in range(len(boards)):
-        board = boards[row]
+        board, swaps, blank = boards[row], 0, 0
         for cell in range(len(board)):
             other = _draw(key, start + row, cell, cell + 1)
-            board[cell] = board[other]
-            board[other] = cell
-    _make_solvable(boards, width, scratch)
+            board[cell] = board[unsigned(other)]
+            board[unsigned(other)] = cell
+            swaps += other != cell
+            blank = cell if other == blank else blank
+        _make_solvable(board, width, swaps, blank)
 
 
 def uniform_boards(shape: Shape, seed: int, start: int, stop: int) -> Boards:
     boards = np.empty((stop - start, shape.cells), Tile)
-    key = stream_key("uniform", shape, seed)
-    _shuffle(boards, shape.width, key, start, np.empty(shape.cells, Tile))
+    _shuffle(boards, shape.width, stream_key("uniform", shape, seed), start)
     return boards
 
 
@@ -71,31 +75,44 @@ def pick(key: int, start: int, choices: int, picks: Ints) -> None:
         picks[row] = _draw(key, start + row, 0, choices)
 
 
+@inlined
+def _unrank(board: Board, blank: int, rank: int) -> int:
+    """Return how many swaps of neighbours would make the board blank-first."""
+    tiles, swaps = len(board) - 1, blank
+    for place in range(tiles - 1, -1, -1):
+        rank, digit = rank // (tiles - place), rank % (tiles - place)
+        board[place] = digit + 1
+        swaps += digit
+        for later in range(place + 1, tiles):
+            board[later] += board[later] > digit
+    for cell in range(tiles, blank, -1):
+        board[cell] = board[cell - 1]
+    board[blank] = 0
+    return swaps
+
+
 @kernel
-def _unrank(boards: Boards, blanks: Ints, ranks: Ints) -> None:
-    tiles = boards.shape[1] - 1
+def _unrank_all(boards: Boards, blanks: Ints, ranks: Ints) -> None:
     for row in range(len(boards)):
-        board, rank = boards[row], ranks[row]
-        for place in range(tiles - 1, -1, -1):
-            rank, digit = rank // (tiles - place), rank % (tiles - place)
-            board[place] = digit + 1
-            for later in range(place + 1, tiles):
-                board[later] += board[later] > digit
-        for cell in range(tiles, blanks[row], -1):
-            board[cell] = board[cell - 1]
-        board[blanks[row]] = 0
+        _unrank(boards[row], blanks[row], ranks[row])
 
 
 def ranked_boards(cells: int, blanks: Ints, ranks: Ints) -> Boards:
     """Boards from the blank's cell and the lexicographic rank of the tiles' order."""
     boards = np.empty((len(ranks), cells), Tile)
-    _unrank(boards, blanks, ranks)
+    _unrank_all(boards, blanks, ranks)
     return boards
+
+
+@kernel
+def _enumerate(boards: Boards, width: int, orders: int, start: int) -> None:
+    for row in range(len(boards)):
+        blank, rank = divmod(2 * (start + row), orders)
+        _make_solvable(boards[row], width, _unrank(boards[row], blank, rank), blank)
 
 
 def enumerated_boards(shape: Shape, start: int, stop: int) -> Boards:
     """Solvable boards by the blank's cell, then in lexicographic order."""
-    blanks, ranks = np.divmod(2 * np.arange(start, stop), math.factorial(shape.cells - 1))
-    boards = ranked_boards(shape.cells, blanks, ranks)
-    _make_solvable(boards, shape.width, np.empty(shape.cells, Tile))
+    boards = np.empty((stop - start, shape.cells), Tile)
+    _enumerate(boards, shape.width, math.factorial(shape.cells - 1), start)
     return boards
