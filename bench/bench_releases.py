@@ -1,14 +1,15 @@
-"""This checkout against an earlier commit, taking turns on one core, through the public surface.
+"""This checkout against an earlier commit, taking turns, through the public surface.
 
 SLIDEBENCH_BASELINE names the commit; the default is release 1.0. SLIDEBENCH_ROUNDS allows more
 rounds, which a noisy machine needs to tell a difference of a few per cent.
 """
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
@@ -99,11 +100,11 @@ def sides(tmp_path_factory):
     ]
 
 
-def time_ratio(before, after):
+def time_ratio(before, after, rounds=ROUNDS, cores=one_core):
     """The median of the rounds' ratios, after a round to warm up. The order alternates."""
     ratios = []
-    with one_core():
-        for number in range(1 + ROUNDS):
+    with cores():
+        for number in range(1 + rounds):
             times = {side: side() for side in (before, after)[:: 1 if number % 2 else -1]}
             ratios.append(times[after] / times[before])
     return statistics.median(ratios[1:])
@@ -126,3 +127,18 @@ def test_work(benchmark, figure, sides, tmp_path_factory, name):
 def test_commands(benchmark, figure, sides, name):
     works = [lambda side=side: command(*COMMANDS[name], **side).seconds for side in sides]
     figure(name, f"{benchmark.pedantic(time_ratio, works):.2f} of the time at {BASELINE}")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_five_million_boards(benchmark, figure, sides, tmp_path, jobs):
+    """The whole command, with its summary and report. A round is long, so there are fewer."""
+    arguments = "run", "--count", 5_000_000, "--solver", "phase", "--jobs", jobs
+
+    def run(side):
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
+        return command(*arguments, "--out", tmp_path / "run", **side).seconds
+
+    works = [lambda side=side: run(side) for side in sides]
+    options = {"rounds": max(1, ROUNDS // 3), "cores": one_core if jobs == 1 else nullcontext}
+    ratio = benchmark.pedantic(time_ratio, works, options)
+    figure(f"5,000,000 boards, --jobs {jobs}", f"{1 / ratio:.2f} times as fast as {BASELINE}")

@@ -2,7 +2,10 @@
 
 import cProfile
 import itertools
+import math
+import os
 import pstats
+import shutil
 import sys
 import time
 from functools import partial
@@ -12,6 +15,7 @@ import pytest
 
 import naive
 import slidebench as sb
+from census import census
 from cluster import dask_cluster
 from helpers import ROOT, goal_of
 from measure import alternate, command, command_with_children, one_core, seconds_of
@@ -66,6 +70,28 @@ def test_memory(benchmark, figure, run):
     )
     figure("1,000,000 boards with the report", f"{small.seconds:.1f} s, {small.megabytes:.0f} MB")
     figure("10,000,000 boards with the report", f"{large.seconds:.1f} s, {large.megabytes:.0f} MB")
+
+
+@pytest.mark.parametrize(("height", "width"), [(2, 5), (3, 4)])
+def test_all_boards(benchmark, figure, tmp_path, height, width):
+    """With the summary and the report, on all cores."""
+    size, folder = f"{height}x{width}", tmp_path / "run"
+    if height * width > 10 and not os.environ.get("SLIDEBENCH_ALL_BOARDS"):
+        pytest.skip("takes 10 minutes and 3 GB of disk: set SLIDEBENCH_ALL_BOARDS=1")
+    arguments = ["run", "--size", size, "--all", "--solver", "phase", "--out", folder]
+    began = os.times()
+    seconds, megabytes = benchmark.pedantic(command_with_children, arguments, {"folder": tmp_path})
+    processor = sum(os.times()[2:4]) - sum(began[2:4])
+    disk = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
+    figure(f"all of {size}", f"{seconds:.0f} s, {processor:.0f} s of processor time")
+    figure("  memory of all processes, and disk", f"{megabytes:.0f} MB, {disk:,.0f} MB")
+    found, boards = census(folder, height, width), math.factorial(height * width) // 2
+    shutil.rmtree(folder)
+    for name, (total, worst, hardest) in found.items():
+        moves = naive.PhaseSolver(list(map(int, hardest[0].split())), width).solve()
+        assert len(moves if name == "raw_length" else naive.trim(moves)) == worst
+        figure(f"  {name}", f"{total:,} in all, {total / boards:.4f} on average")
+        figure("    worst", f"{worst}, on {len(hardest)} boards, such as {hardest[0]}")
 
 
 def test_repeats(benchmark, figure, run):

@@ -49,11 +49,11 @@ def check_writable(path: Path) -> None:
     """Refuse an output path now rather than after the work."""
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise InputError(f"{path}: is a folder; name a file")
-    if not _is_stream(path):
+    if not is_stream(path):
         make_writable_folder(path.parent, "choose another path")
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return os.path.exists(path) and not path.is_file()  # noqa: PTH110
 
 
@@ -84,7 +84,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))  # a link stays a link
     temporary = _temporary_in(target.parent)
     try:
-        if _is_stream(path):  # renaming over a pipe or a device would destroy it
+        if is_stream(path):  # renaming over a pipe or a device would destroy it
             with path.open("wb") as file:
                 yield file
             return

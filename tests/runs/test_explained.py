@@ -63,3 +63,19 @@ def test_the_two_kinds_of_optimum_are_kept_apart():
     assert summary.ratio_to_optimal[1] > 1 and summary.ratio_to_optimal_multi[0] > 1
     assert "single-tile" in str(joint) and "multi-tile" in str(joint)
     assert sb.run(multi, "phase", **QUIET).frame.optimal_multi_length.notna().all()
+
+
+def test_a_resumed_run_explains_with_the_heuristic_that_it_began_with(monkeypatch):
+    def run(out):
+        boards = sb.scramble("4x4", 6, walk=40)
+        return sb.run(boards, "phase", explain=True, max_nodes=2000, out=out, **QUIET)
+
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr("slidebench.runs.manifest.default_heuristic", lambda goal: "manhattan")
+        first = run("begun elsewhere")
+    assert first.manifest["explained_with"] == {"4x4 blank 0": "manhattan"}
+    lost = first.frame.lost_moves
+    for shard in first.folder.glob("shards/*.parquet"):
+        shard.unlink()
+    assert run("begun elsewhere").frame.lost_moves.equals(lost)
+    assert run("begun here").frame.lost_moves.count() > lost.count()

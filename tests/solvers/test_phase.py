@@ -61,3 +61,16 @@ def test_a_goal_in_another_corner_is_mirrored_and_any_other_is_walked_to():
     assert sb.solve("1 2/3 0", "phase", goal="blank-last").moves == "ludr"
     to_corner = sb.solve("1 2 3/8 0 4/7 6 5", "phase", goal="0 1 3/8 2 4/7 6 5").moves
     assert sb.solve("1 2 3/8 0 4/7 6 5", "phase", goal="snail").moves == to_corner + "rd"
+
+
+@pytest.mark.parametrize("unified", [False, True])
+@pytest.mark.parametrize("size", ["3x3", "3x4", "4x4", "7x5", "8x8", "2x32", "32x2"])
+@pytest.mark.parametrize("name", ["blank-first", "snail"])
+def test_recalled_steps_are_those_that_a_board_gets_alone(size, name, unified):
+    goal = goal_of(size, name)
+    boards = uniform_boards(goal.shape, 1, 0, 400)
+    together = solve_by_phases(boards, goal, unified)
+    for index, board in enumerate(boards):
+        alone = solve_by_phases(board[None], goal, unified)
+        assert together.solutions.at(index).tobytes() == alone.solutions.moves.tobytes()
+        assert together.phase_lengths[index].tolist() == alone.phase_lengths[0].tolist()

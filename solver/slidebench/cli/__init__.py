@@ -89,6 +89,8 @@ def main() -> None:
     # The collector would walk numba's and pandas' objects again and again while they are
     # imported, and once more at exit: a third of a short command's time.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # Arrow's own allocator hands each shard's buffers back, and pays for their pages again.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         status = exit_status(sys.argv[1:])
     except Exception:  # Python would exit 1, which here means that the answer is no

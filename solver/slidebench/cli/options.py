@@ -102,7 +102,7 @@ Notation = Annotated[
     ),
 ]
 Count = Annotated[int | None, option("N", "Boards of each size. Default 1000.")]
-All = Annotated[bool, flag("--all", "Every solvable board, for up to 10 cells.")]
+All = Annotated[bool, flag("--all", "Every solvable board, for up to 12 cells.")]
 Seed = Annotated[int | None, option("S", "Fixes the boards. Default 0.")]
 Walk = Annotated[int | None, option("K", "Random walks of K steps instead of uniform boards.")]
 Depth = Annotated[

@@ -1,6 +1,7 @@
 """Boards and moves as Arrow text, and tables as CSV or Parquet, with no Python object per cell."""
 
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import BinaryIO
 
 import numpy as np
@@ -9,35 +10,39 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from slidebench.jit import kernel, unsigned
-from slidebench.puzzle.board import Boards, Flags
+from slidebench.puzzle.board import Boards, Flags, Ints
 from slidebench.puzzle.moves import LETTER_BYTES, Moves, Solutions
 
 TEXT = pa.large_string()
-_SPACE, _ZERO = b" 0"
+_WORD_BYTES = 8
 
 
 @kernel
-def _spell(boards: Boards, text: Moves) -> None:
-    end = len(text)
-    for index in range(len(boards) - 1, -1, -1):
-        for cell in range(boards.shape[1] - 1, -1, -1):
-            tile = np.int64(boards[index, cell])
-            while True:
-                end -= 1
-                text[unsigned(end)] = _ZERO + tile % 10
-                tile //= 10
-                if tile == 0:
-                    break
-            if cell:
-                end -= 1
-                text[unsigned(end)] = _SPACE
+def _spell(boards: Boards, words: Ints, sizes: Ints, text: Moves) -> None:
+    """A tile's word is its digits and a space, from the low byte. The next overwrites the rest."""
+    end = 0
+    for board in boards:
+        for tile in board:
+            word = words[tile]
+            for byte in range(_WORD_BYTES):  # compiled to one store
+                text[unsigned(end + byte)] = word >> 8 * byte
+            end += sizes[tile]
+        end -= 1
+
+
+@lru_cache(16)
+def _spellings(cells: int) -> tuple[Ints, Ints]:
+    words = [b"%d " % tile for tile in range(cells)]
+    return np.array(words, f"S{_WORD_BYTES}").view("<i8"), np.array([*map(len, words)])
 
 
 def tiles_column(boards: Boards) -> pa.Array:
     """Valid boards as `1 2 0 3`. All are equally long, since all hold the same tiles."""
-    length = len(" ".join(map(str, range(boards.shape[1]))))
-    text = np.empty(len(boards) * length, np.uint8)
-    _spell(boards, text)
+    words, sizes = _spellings(boards.shape[1])
+    length = int(sizes.sum()) - 1
+    text = np.empty(len(boards) * length + _WORD_BYTES, np.uint8)
+    _spell(boards, words, sizes, text)
+    text = text[:-_WORD_BYTES]
     offsets = np.arange(len(boards) + 1) * length
     return pa.LargeStringArray.from_buffers(len(boards), pa.py_buffer(offsets), pa.py_buffer(text))
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slidebench.errors import InputError
-from slidebench.jit import inlined, kernel, unsigned
+from slidebench.jit import inlined, kernel, popcount, signed, unsigned
 from slidebench.puzzle.layouts import LAYOUTS
 from slidebench.puzzle.shape import Shape
 
@@ -73,9 +73,18 @@ def cell_distance(one: int, other: int, width: int) -> int:
     return abs(one // width - other // width) + abs(one % width - other % width)
 
 
-@kernel
-def is_solvable(board: Board, width: int, scratch: Board) -> bool:
-    """A move is one swap and one step of the blank, so the two parities must agree."""
+@inlined
+def _inversions(board: Board) -> int:
+    """For up to 63 cells, where one word holds the tiles seen, and no branch is mispredicted."""
+    seen = inversions = 0
+    for tile in board:
+        inversions += popcount(seen >> signed(tile))
+        seen |= 1 << signed(tile)
+    return inversions
+
+
+@inlined
+def _swaps_to_sort(board: Board, scratch: Board) -> int:
     copy_board(board, scratch)
     swaps = 0
     for cell in range(len(scratch)):
@@ -84,6 +93,13 @@ def is_solvable(board: Board, width: int, scratch: Board) -> bool:
             scratch[cell] = scratch[tile]
             scratch[tile] = tile
             swaps += 1
+    return swaps
+
+
+@kernel
+def is_solvable(board: Board, width: int, scratch: Board) -> bool:
+    """A move is one swap and one step of the blank, so the two parities must agree."""
+    swaps = _inversions(board) if len(board) < 64 else _swaps_to_sort(board, scratch)
     return (swaps + cell_distance(blank_cell(board), 0, width)) % 2 == 0
 
 

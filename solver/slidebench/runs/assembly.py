@@ -21,14 +21,17 @@ from slidebench.files import make_writable_folder
 from slidebench.output import note, progress_bar
 from slidebench.puzzle.arrow import TEXT
 from slidebench.puzzle.board import Ints
+from slidebench.puzzle.goals import Goal
+from slidebench.puzzle.shape import Shape
 from slidebench.result import Status
 from slidebench.runs.bounds import Bounds, bound_columns, stated_lengths, stored_bounds
-from slidebench.runs.manifest import Manifest, existing_run
+from slidebench.runs.encoding import shard_content
+from slidebench.runs.manifest import Manifest, existing_run, sizes_of
 from slidebench.runs.schema import EXAMPLE_MOVES, schema_with, table_of_columns
-from slidebench.runs.shard import Outcome, shard_content
+from slidebench.runs.shard import Outcome
 from slidebench.runs.spill import Spill
 from slidebench.runs.stored_set import BOARD_COLUMNS, distinct
-from slidebench.runs.writer import RunWriter, locked
+from slidebench.runs.writer import writing
 
 ROWS_AT_ONCE = 50_000
 _SOURCE = "source run"  # no solver's number has a space in its name
@@ -86,10 +89,8 @@ class Assembly:
     @property
     def sizes(self) -> list[dict[str, Any]]:
         """As a manifest has them."""
-        return [
-            {"size": f"{height}x{width}", "goal": goal, "count": count}
-            for (height, width, goal), count in sorted(self._counts.items())
-        ]
+        kinds = sorted(self._counts.items())
+        return sizes_of({Goal(Shape(*size), goal): count for (*size, goal), count in kinds})
 
     @property
     def boards(self) -> int:
@@ -134,14 +135,13 @@ class Assembly:
         self, folder: Path, manifest: Manifest, prove: Callable[[pa.Table], Bounds] = stored_bounds
     ) -> None:
         """`prove` gets a row for each board. A part of this run that `folder` holds is kept."""
-        existing_run(folder, manifest.description, ())  # before a lock is left there
-        with locked(folder), progress_bar("Writing", self.boards) as update:
-            stored = existing_run(folder, manifest.description, ())
-            writer = RunWriter(folder, manifest := stored or manifest, None, is_new=not stored)
+        existing_run(folder, manifest.description, ())
+        with writing(folder, manifest) as writer, progress_bar("Writing", self.boards) as update:
+            manifest = writer.manifest
             if not writer.missing:
                 note(f"{folder} holds this run already, made {manifest.created}")
                 return
-            for rows in self._pieces(self.repeats * len(manifest.solvers)):
+            for rows in self._pieces(manifest.turns):
                 boards = _boards_of(rows, prove)
                 start, stop = boards["board"][0].as_py(), boards["board"][-1].as_py() + 1
                 table = self._grid(rows, boards, manifest)

@@ -18,7 +18,7 @@ class Bounds(NamedTuple):
     multi: Ints  # the fewest multi-tile moves where proven, or NO_LENGTH
 
     def narrowed(self, other: "Bounds") -> "Bounds":
-        return Bounds(np.maximum(self.lower, other.lower), *np.minimum(self[1:], other[1:]))
+        return Bounds(np.maximum(self.lower, other.lower), *map(np.minimum, self[1:], other[1:]))
 
     def over_repeats(self, boards: int) -> "Bounds":
         """Each array goes through the boards once for each repeat."""

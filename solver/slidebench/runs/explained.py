@@ -21,6 +21,7 @@ def loss_columns(
     phase_lengths: Ints | None,
     known: Bounds,
     context: Context,
+    heuristic: str,
 ) -> tuple[dict[str, pa.Array], Bounds]:
     """With the optima that this proved. `verified` is empty where a board is not `solved`."""
     found = no_bounds(len(solved))
@@ -33,6 +34,7 @@ def loss_columns(
         None if phase_lengths is None else phase_lengths[solved],
         context,
         optimal=np.where(known.lower == known.best, known.best, UNKNOWN)[solved],
+        heuristic=heuristic,
     )
     is_proven = losses.optimal != UNKNOWN
     proven = np.flatnonzero(solved)[is_proven]

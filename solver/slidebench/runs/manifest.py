@@ -13,7 +13,10 @@ from typing import Any
 
 from slidebench.errors import InputError
 from slidebench.files import MANIFEST_FILE, atomic_write, make_writable_folder
-from slidebench.runs.plan import Settings, choice_key, command_line, describe
+from slidebench.heuristics.choice import default_heuristic
+from slidebench.puzzle.goals import Goal
+from slidebench.puzzle.shape import as_shape
+from slidebench.runs.plan import Settings, command_line, describe, goals_by_key
 from slidebench.runs.upgrades import FORMAT_VERSION, upgraded
 from slidebench.scrambles.sets import BatchedSet
 from slidebench.solvers.factory import create_solver
@@ -44,6 +47,7 @@ class Manifest:
     # `settings`, and `processors`, which are none for a file of answers.
     sources: list[dict[str, Any]] = field(default_factory=list)
     examples: list[int] | None = None  # the example boards, where they are not the usual ones
+    explained_with: dict[str, str] = field(default_factory=dict)  # [size and goal]: a heuristic
 
     @property
     def solvers(self) -> list[str]:
@@ -84,6 +88,16 @@ class Manifest:
         )
 
     @property
+    def turns(self) -> int:
+        """A board's rows: one for each repeat and solver."""
+        return self.settings.repeat * len(self.solvers)
+
+    @property
+    def counts(self) -> dict[Goal, int]:
+        """Its `sizes`, as a set of boards has them."""
+        return {Goal(as_shape(each["size"]), each["goal"]): each["count"] for each in self.sizes}
+
+    @property
     def total_boards(self) -> int:
         return sum(size["count"] for size in self.sizes)
 
@@ -97,12 +111,21 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def sizes_of(counts: Mapping[Goal, int]) -> list[dict[str, Any]]:
+    return [{"size": str(goal.shape), "goal": goal.name, "count": n} for goal, n in counts.items()]
+
+
+def distinct_machines(environments: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [one for place, one in enumerate(environments) if one not in environments[:place]]
+
+
 def new_manifest(boards: BatchedSet, specs: Sequence[Spec], settings: Settings) -> Manifest:
-    goals = {choice_key(goal): goal for goal in boards.counts}
+    goals = goals_by_key(boards)
+    explained = goals if settings.explain else {}
     solvers = {spec.label: create_solver(spec, boards.has_moves) for spec in specs}
     return Manifest(
         describe(boards, specs, settings),
-        [{"size": str(g.shape), "goal": g.name, "count": n} for g, n in boards.counts.items()],
+        sizes_of(boards.counts),
         {
             label: {key: dict(choices_of(solver, goal)) for key, goal in goals.items()}
             for label, solver in solvers.items()
@@ -111,6 +134,7 @@ def new_manifest(boards: BatchedSet, specs: Sequence[Spec], settings: Settings) 
         environments=[],
         created=now(),
         later_imports=_later_imports(specs),
+        explained_with={key: default_heuristic(goal) for key, goal in explained.items()},
     )
 
 

@@ -14,13 +14,13 @@ from slidebench.output import note
 from slidebench.puzzle.arrow import TEXT, joined
 from slidebench.puzzle.names import TRIM_LEVELS
 from slidebench.runs.assembly import ROWS_AT_ONCE, assembly_for
-from slidebench.runs.manifest import Manifest, existing_run, now
+from slidebench.runs.manifest import Manifest, distinct_machines, existing_run, now
 from slidebench.runs.plan import FROM_RUN, Settings
 from slidebench.runs.schema import EXAMPLE_MOVES
 from slidebench.runs.store import StoredRun
 from slidebench.text import counted, shell_command
 
-MOST_RUNS = 1000
+MOST_RUNS, MOST_ROWS = 1000, 50_000_000
 
 
 class Part(NamedTuple):
@@ -100,10 +100,9 @@ def _settings(parts: Sequence[Part]) -> Settings:
 
 def _manifest(parts: Sequence[Part], folder: Path) -> Manifest:
     """Without its sizes, which are known only once the boards are matched."""
-    solvers, machines = _solvers(parts), []
+    solvers = _solvers(parts)
     sources: dict[str, dict[str, Any]] = {}
     for part in parts:
-        machines += [one for one in part.run.manifest.environments if one not in machines]
         for origin in part.run.manifest.origins:
             labels = sources.get(origin["id"], {}).get("solvers", [])
             labels = dict.fromkeys([*labels, *map(part.label, origin["solvers"])])
@@ -118,7 +117,7 @@ def _manifest(parts: Sequence[Part], folder: Path) -> Manifest:
         [],
         {label: solver.choices for label, solver in solvers.items()},
         shell_command(words),
-        machines,
+        distinct_machines([one for run, _ in parts for one in run.manifest.environments]),
         now(),
         later_imports=later or None,
         sources=list(sources.values()),
@@ -129,6 +128,11 @@ def _manifest(parts: Sequence[Part], folder: Path) -> Manifest:
 def _check(parts: Sequence[Part], folder: Path) -> None:
     if not 2 <= len(parts) <= MOST_RUNS:
         raise InputError(f"merge got {counted(len(parts), 'run')}: name 2 to {MOST_RUNS:,}")
+    if (rows := sum(run.rows_done for run, _ in parts)) > MOST_ROWS:
+        raise InputError(
+            f"the runs have {rows:,} rows, and merge takes up to {MOST_ROWS:,}: "
+            "use `compare`, or give all the solvers to one `run`"
+        )
     for run, _ in parts:
         if folder.resolve().is_relative_to(run.folder.resolve()):
             raise InputError(f"{folder}: merge leaves {run.folder} as it is; choose another --out")
@@ -150,19 +154,14 @@ def merge_runs(parts: Sequence[Part], folder: Path) -> None:
     _check(parts, folder)
     manifest = _manifest(parts, folder)
     existing_run(folder, manifest.description, ())
-    repeats = manifest.settings.repeat
-    turns = repeats * len(manifest.solvers)
-    rows = sum(
-        run.boards_done * len(run.manifest.solvers) * run.manifest.settings.repeat
-        for run, _ in parts
-    )
+    rows = sum(run.rows_done for run, _ in parts)
     with assembly_for(folder, 1 + rows // ROWS_AT_ONCE) as assembly:
         offset = 0
         for source, part in enumerate(parts):
             for table in part.run.tables([*part.run.row_schema.names, EXAMPLE_MOVES]):
                 assembly.add(_placed(table, part, offset), source)
             offset += part.run.manifest.total_boards
-        assembly.match(turns, np.arange(repeats))
+        assembly.match(manifest.turns, np.arange(manifest.settings.repeat))
         assembly.write(folder, replace(manifest, sizes=assembly.sizes))
     if assembly.left_out:
         note(

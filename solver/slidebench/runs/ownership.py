@@ -9,6 +9,8 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from slidebench.puzzle.goals import Goal
+from slidebench.puzzle.shape import Shape
 from slidebench.runs.manifest import Manifest
 from slidebench.scrambles.sets import BatchedSet
 
@@ -52,11 +54,11 @@ class Ownership:
             file.iter_batches(len(labels) * len(numbers), columns=columns, use_threads=False)
         )
         boards = rows[:: len(labels)].to_pylist()
-        kinds = {(f"{board['height']}x{board['width']}", board["goal"]) for board in boards}
+        goals = {Goal(Shape(board["height"], board["width"]), board["goal"]) for board in boards}
         return (
             rows["solver"].to_pylist() == labels * len(numbers)
             and [board["board"] for board in boards] == list(numbers)
-            and kinds <= {(size["size"], size["goal"]) for size in manifest.sizes}
+            and goals <= manifest.counts.keys()
             and self._has_tiles(numbers, [board["tiles"] for board in boards])
         )
 

@@ -61,6 +61,7 @@ class Plan:
     examples: Sequence[int]  # the boards whose moves the report replays
     has_moves: bool  # whether the boards come with solutions
     run_id: str  # the manifest's
+    explained_with: Mapping[str, str] = field(default_factory=dict)  # [choice_key]
     identity: str = field(default_factory=lambda: uuid.uuid4().hex)  # of this sitting of the run
 
     @property
@@ -76,9 +77,17 @@ class Plan:
     def choices_for(self, label: str, goal: Goal) -> Choices:
         return self.choices[label].get(choice_key(goal), {})
 
+    def heuristic_to_explain(self, goal: Goal) -> str:
+        return self.explained_with.get(choice_key(goal), "")
+
 
 def choice_key(goal: Goal) -> str:
     return f"{goal.shape} blank {goal.home}"
+
+
+def goals_by_key(boards: BatchedSet) -> dict[str, Goal]:
+    """One goal for each set of choices."""
+    return {choice_key(goal): goal for goal in boards.counts}
 
 
 def describe(boards: BatchedSet, specs: Sequence[Spec], settings: Settings) -> dict[str, Any]:

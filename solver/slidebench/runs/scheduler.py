@@ -14,12 +14,13 @@ import numpy as np
 
 from slidebench.output import note, progress_bar
 from slidebench.puzzle.moves import RIGHT, Move
+from slidebench.runs.disk import check_disk
 from slidebench.runs.job_size import JobSizer
 from slidebench.runs.manifest import existing_run, new_manifest
-from slidebench.runs.plan import Plan, Settings, choice_key, describe, folder_name
+from slidebench.runs.plan import Plan, Settings, describe, folder_name, goals_by_key
 from slidebench.runs.shard import Job, Outcome
 from slidebench.runs.stored_set import StoredSet
-from slidebench.runs.writer import RunWriter, locked
+from slidebench.runs.writer import RunWriter, writing
 from slidebench.scrambles.generated import GeneratedSet
 from slidebench.scrambles.sets import BatchedSet
 from slidebench.solvers.distances import Oracle
@@ -69,15 +70,25 @@ def complete_run(
     specs = pin_all_sources(specs)
     description = describe(boards, specs, settings)
     folder = folder or RUNS_FOLDER / folder_name(description)
-    manifest = existing_run(folder, description, specs) or new_manifest(boards, specs, settings)
-    with closing(new_pool()) as pool, locked(folder):
-        stored = existing_run(folder, description, specs)  # again, now that no other can write
-        writer = RunWriter(folder, manifest := stored or manifest, boards, is_new=not stored)
-        if stored:
-            note(f"{folder} holds this run, begun {stored.created}; {_what_is_left(writer, specs)}")
+    if not (manifest := existing_run(folder, description, specs)):
+        manifest = new_manifest(boards, specs, settings)
+        check_disk(folder, manifest, len(boards))
+    with closing(new_pool()) as pool, writing(folder, manifest, specs, boards) as writer:
+        manifest = writer.manifest
+        if not writer.is_new:
+            state = _what_is_left(writer, specs)
+            note(f"{folder} holds this run, begun {manifest.created}; {state}")
+            check_disk(folder, manifest, writer.boards_left)
         if writer.missing:
-            choices, examples = manifest.choices, manifest.example_boards
-            plan = Plan(specs, settings, choices, examples, boards.has_moves, manifest.run_id)
+            plan = Plan(
+                specs,
+                settings,
+                manifest.choices,
+                manifest.example_boards,
+                boards.has_moves,
+                manifest.run_id,
+                manifest.explained_with,
+            )
             writer.record(pool.environments())
             if pool.shares_cache:
                 _build_tables(plan, boards)
@@ -88,8 +99,8 @@ def complete_run(
 
 
 def _what_is_left(writer: RunWriter, specs: Sequence[Spec]) -> str:
-    if left := sum(stop - start for start, stop in writer.missing):
-        return f"{left:,} boards are left"
+    if writer.missing:
+        return f"{writer.boards_left:,} boards are left"
     state = "it is finished, so nothing is redone; for a fresh run, give another --out"
     if any(spec.form is not Form.BUILT_IN and "data" not in spec.options for spec in specs):
         state += ". Files that a solver reads are watched only if its option data= names them"
@@ -98,12 +109,12 @@ def _what_is_left(writer: RunWriter, specs: Sequence[Spec]) -> str:
 
 def _build_tables(plan: Plan, boards: BatchedSet) -> None:
     """Once, where a progress bar can show, before the workers want them."""
-    for goal in {choice_key(goal): goal for goal in boards.counts}.values():
+    for goal in goals_by_key(boards).values():
         for spec in plan.solvers:
             choices = plan.choices_for(spec.label, goal)
             ready_engine(create_solver(spec, plan.has_moves), goal, choices)
         if plan.settings.explain:
-            Oracle(goal)
+            Oracle(goal, plan.heuristic_to_explain(goal))
         if plan.settings.trim != "pairs":
             trim_moves(np.array([RIGHT], Move), plan.settings.trim, goal.shape, 0)
 
@@ -111,7 +122,7 @@ def _build_tables(plan: Plan, boards: BatchedSet) -> None:
 def _hand_out(plan: Plan, boards: BatchedSet, writer: RunWriter, pool: Pool) -> None:
     """Run until every board is in a shard. What a job leaves undone goes back in line."""
     waiting, total, sizer = list(writer.missing), len(boards), JobSizer(plan, boards)
-    left = sum(stop - start for start, stop in waiting)
+    left = writer.boards_left
     partly_done: dict[int, float] = {}  # boards' worth of carried answers, by their job's start
     in_flight, last_news, may_hang = 0, time.monotonic(), plan.settings.timeout is None
     with progress_bar("Solving", total) as update:

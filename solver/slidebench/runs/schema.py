@@ -4,6 +4,7 @@ Lengths are null unless the status is `solved`. `docs/runs.md` explains each col
 """
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -55,15 +56,18 @@ def column_of(values: NDArray[Any], present: Flags) -> pa.Array:
     return pa.array(values, mask=None if present.all() else ~present)
 
 
+@lru_cache(32)
+def _constant(value: str | int | None, type: pa.DataType, rows: int) -> pa.Array:
+    """Kept, since one shard is as long as the next."""
+    return pa.repeat(pa.scalar(value, type), rows)
+
+
 def table_of_columns(values: Mapping[str, Any], rows: int, schema: pa.Schema) -> pa.Table:
     """A value is an array, or one that all rows share. A column without one is null."""
     arrays = []
     for field in schema:
         value = values.get(field.name)
-        if value is None:
-            arrays.append(pa.nulls(rows, field.type))
-        elif isinstance(value, str | int):
-            arrays.append(pa.repeat(pa.scalar(value, field.type), rows))
-        else:
-            arrays.append(value.cast(field.type))
+        if isinstance(value, str | int | None):
+            value = _constant(value, field.type, rows)
+        arrays.append(value if value.type == field.type else value.cast(field.type))
     return pa.Table.from_arrays(arrays, schema=schema)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from slidebench.errors import SlidebenchError
 from slidebench.puzzle.answer import Answer
@@ -22,9 +21,9 @@ from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.shape import Shape
 from slidebench.result import Status
 from slidebench.runs.bounds import Bounds
-from slidebench.runs.ownership import stamped
+from slidebench.runs.encoding import shard_content
 from slidebench.runs.plan import Plan
-from slidebench.runs.schema import SCHEMA, schema_with
+from slidebench.runs.schema import schema_with
 from slidebench.runs.unfinished import Answers
 from slidebench.runs.verify import Claims, claims_of_answers, claims_of_batches, verified_rows
 from slidebench.scrambles.sets import Batch, BatchedSet
@@ -41,7 +40,6 @@ _SHARD_BYTES = 40_000_000  # roughly, in a worker's memory
 _ROW_BYTES = 500
 _ENGINES_KEPT = 256
 _UNSOLVABLE = Answer(Status.UNSOLVABLE)
-_FEW_VALUES = [name for name in SCHEMA.names if name not in ("board", "tiles", "name", "moves")]
 
 
 class Job(NamedTuple):
@@ -197,15 +195,8 @@ def _rows(session: Session, job: Job, work: _Work, stop: int, answers: Answers) 
         claims,
         context,
         known,
+        session.plan.heuristic_to_explain(batch.goal),
     )
-
-
-def shard_content(table: pa.Table, run_id: str, boards: range) -> bytes:
-    table, sink = stamped(table, run_id, boards.start, boards.stop), pa.BufferOutputStream()
-    pq.write_table(
-        table, sink, compression="zstd", use_dictionary=_FEW_VALUES, write_statistics=["board"]
-    )
-    return bytes(sink.getvalue())
 
 
 def _encode(plan: Plan, tables: list[pa.Table], boards: range) -> tuple[bytes, tuple[str, ...]]:

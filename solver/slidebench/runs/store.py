@@ -6,8 +6,11 @@
 A shard never changes once it has its name, so a run can be read while it is being made.
 """
 
+import copy
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +59,9 @@ def find_shards(folder: Path, ownership: Ownership) -> Shards:
             elif sound and start < sound[-1].stop:
                 damaged.append(path)
             else:
-                sound.append(Shard(start, stop, path, tuple(file.schema.names)))
+                # `file.schema` is in a cycle, which would keep each footer until a collection.
+                columns = tuple(map(sys.intern, file.schema_arrow.names))
+                sound.append(Shard(start, stop, path, columns))
     return found
 
 
@@ -85,6 +90,10 @@ class StoredRun:
         return sum(shard.stop - shard.start for shard in self.shards)
 
     @property
+    def rows_done(self) -> int:
+        return self.boards_done * self.manifest.turns
+
+    @property
     def partial(self) -> bool:
         return self.boards_done < self.manifest.total_boards
 
@@ -106,8 +115,23 @@ class StoredRun:
         return table_of_columns({name: table[name] for name in held}, len(table), schema)
 
     def tables(self, columns: Sequence[str] = ()) -> Iterator[pa.Table]:
-        """The rows by board, then repeat, then solver; a board's rows are all in one table."""
-        return (self.read(shard, columns or self.row_schema.names) for shard in self.shards)
+        """The rows by board, then repeat, then solver; a board's rows are all in one table.
+
+        Another core reads each shard while the one before it is used.
+        """
+        with ThreadPoolExecutor(1) as reader:
+            reads: list[Future[pa.Table]] = []
+            for shard in self.shards:
+                reads.append(reader.submit(self.read, shard, columns or self.row_schema.names))
+                if len(reads) > 1:
+                    yield reads.pop(0).result()
+            yield from (read.result() for read in reads)
+
+    def sample(self) -> "StoredRun":
+        """Its largest shard alone, by which to tell what all its rows would take."""
+        part = copy.copy(self)
+        part.shards = sorted(self.shards, key=lambda shard: shard.stop - shard.start)[-1:]
+        return part
 
     def rows_of(
         self, boards: Iterable[int], columns: Sequence[str]
@@ -116,7 +140,6 @@ class StoredRun:
         boards = sorted(boards)
         for shard in self.shards:
             if wanted := [board for board in boards if shard.start <= board < shard.stop]:
-                table = self.read(shard, columns)
-                turns = len(table) // (shard.stop - shard.start)
+                table, turns = self.read(shard, columns), self.manifest.turns
                 for board in wanted:
                     yield table.slice((board - shard.start) * turns, turns).to_pylist()

@@ -13,7 +13,7 @@ from slidebench.errors import InputError
 from slidebench.puzzle.arrow import TEXT, joined
 from slidebench.puzzle.board import Tile
 from slidebench.puzzle.goals import Goal
-from slidebench.puzzle.shape import Shape, as_shape
+from slidebench.puzzle.shape import Shape
 from slidebench.runs.bounds import Bounds, stated_lengths, stored_bounds
 from slidebench.runs.measures import MEASURES, Group
 from slidebench.runs.plan import FROM_RUN
@@ -62,15 +62,14 @@ class StoredSet(BatchedSet):
 
     @cached_property
     def counts(self) -> Mapping[Goal, int]:
-        sizes = self.run.manifest.sizes
-        return {Goal(as_shape(each["size"]), each["goal"]): each["count"] for each in sizes}
+        return self.run.manifest.counts
 
     def describe(self) -> dict[str, Any]:
         return {**self.run.manifest.description["boards"], FROM_RUN: self.run.digest}
 
     def _read(self, shard: Shard) -> pa.Table:
         rows = self.run.read(shard, BOARD_COLUMNS)
-        return rows.take(np.arange(0, len(rows), len(rows) // (shard.stop - shard.start)))
+        return rows.take(np.arange(0, len(rows), self.run.manifest.turns))
 
     def _boards(self, start: int, stop: int) -> pa.Table:
         shards = self.run.shards

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from slidebench.heuristics.linear_conflict import lower_bounds
 from slidebench.puzzle.answer import Answer, BatchAnswer
-from slidebench.puzzle.arrow import moves_column, tiles_column
+from slidebench.puzzle.arrow import TEXT, moves_column, tiles_column
 from slidebench.puzzle.board import Flags, Ints
-from slidebench.puzzle.moves import Solutions, pack_solutions
+from slidebench.puzzle.moves import Moves, Solutions, pack_solutions
 from slidebench.puzzle.pairs import Trimmed, multi_tile_lengths, trim_solutions
 from slidebench.puzzle.replay import playable, solves
 from slidebench.puzzle.verdict import failure_reason, unsolvable_reason
@@ -31,7 +31,7 @@ from slidebench.scrambles.sets import Batch
 from slidebench.search.limits import Context
 from slidebench.trimming.levels import trim_deeper
 
-_STATUS_LABELS = pa.array([status.label for status in Status], pa.large_string())
+_STATUS_LABELS = pa.array([status.label for status in Status], TEXT)
 _LONGEST_EXAMPLE = 20_000
 
 
@@ -69,12 +69,18 @@ def _joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def _cut(moves: Moves, lengths: Ints) -> Solutions:
+    return Solutions(moves, np.concatenate([[0], np.cumsum(lengths)]))
+
+
 def claims_of_batches(timed: Sequence[tuple[BatchAnswer, float, float]], wanted: Flags) -> Claims:
     """From an answer, with its wall and CPU seconds, for each repeat of the `wanted` boards."""
     answers, seconds, cpu = zip(*timed, strict=True)
     solvable, share = np.tile(wanted, len(answers)), 1 / max(1, int(wanted.sum()))
 
     def spread(repeats: list[Ints]) -> Ints:
+        if wanted.all():
+            return _joined(repeats)
         everywhere = np.zeros((len(solvable), *repeats[0].shape[1:]), np.int64)
         everywhere[solvable] = _joined(repeats)
         return everywhere
@@ -87,7 +93,7 @@ def claims_of_batches(timed: Sequence[tuple[BatchAnswer, float, float]], wanted:
     phases = [answer.phase_lengths for answer in answers if answer.phase_lengths is not None]
     return Claims(
         np.where(solvable, Status.SOLVED, Status.UNSOLVABLE),
-        solutions := Solutions(moves, np.concatenate([[0], np.cumsum(lengths)])),
+        solutions := _cut(moves, lengths),
         lengths * answers[0].optimal,
         multi_tile_lengths(solutions) if answers[0].multi_optimal else np.zeros_like(lengths),
         {"seconds": shared_out(seconds), "cpu_seconds": shared_out(cpu), "batch_timed": True},
@@ -100,8 +106,7 @@ def _only(solutions: Solutions, wanted: Flags) -> Solutions:
     """The others become empty."""
     if wanted.all():
         return solutions
-    offsets = np.concatenate([[0], np.cumsum(solutions.lengths * wanted)])
-    return Solutions(solutions.moves[np.repeat(wanted, solutions.lengths)], offsets)
+    return _cut(solutions.moves[np.repeat(wanted, solutions.lengths)], solutions.lengths * wanted)
 
 
 def _explanations(batch: Batch, claims: Claims, raw: Solutions, status: Ints) -> dict[str, Any]:
@@ -162,6 +167,7 @@ def _turn_columns(
     claims: Claims,
     known: Bounds,
     context: Context,
+    heuristic: str,
 ) -> tuple[dict[str, Any], Bounds]:
     """One solver's columns, and what is now known of the board of each row."""
     goal = batch.goal
@@ -174,7 +180,8 @@ def _turn_columns(
     counts = levels | _move_counts(raw, trimmed, claims.phase_lengths)
 
     row = {name: column_of(values.astype(np.int32), solved) for name, values in counts.items()}
-    row |= {"status": _STATUS_LABELS.take(status)} | _explanations(batch, claims, raw, status)
+    row["status"] = Status.SOLVED.label if solved.all() else _STATUS_LABELS.take(status)
+    row |= _explanations(batch, claims, raw, status)
     if settings.keep_moves:
         row["moves"] = moves_column(raw, claimed)
     kept = solved & np.isin(batch.numbers, examples) & (raw.lengths <= _LONGEST_EXAMPLE)
@@ -185,8 +192,8 @@ def _turn_columns(
     shortest = np.where(solved, levels.popitem()[1], NO_LENGTH)
     known = known.narrowed(Bounds(claims.lower_bound, shortest, fewest))
     if settings.explain:
-        verified = _only(raw, solved)
-        losses, found = loss_columns(batch, verified, solved, claims.phase_lengths, known, context)
+        verified, phases = _only(raw, solved), claims.phase_lengths
+        losses, found = loss_columns(batch, verified, solved, phases, known, context, heuristic)
         row, known = row | losses, known.narrowed(found)
     return claims.numbers | row, known
 
@@ -196,7 +203,7 @@ def _board_columns(batch: Batch, solvable: Flags, bounds: Bounds) -> dict[str, A
     lower = np.maximum(bounds.lower, lower_bounds(goal.inward(batch.boards), goal))
     return {
         "board": pa.array(batch.numbers),
-        "name": None if batch.names is None else pa.array(batch.names, pa.large_string()),
+        "name": None if batch.names is None else pa.array(batch.names, TEXT),
         "tiles": tiles_column(batch.boards),
         "height": goal.shape.height,
         "width": goal.shape.width,
@@ -213,10 +220,12 @@ def verified_rows(
     claims: Iterable[tuple[str, range, Claims]],
     context: Context,
     known: Bounds | None = None,
+    heuristic: str = "",
 ) -> list[pa.Table]:
     """A table of rows for each of `claims`, which come with their solver's label and repeats.
 
-    `examples` are the boards whose moves are kept for the report.
+    `examples` are the boards whose moves are kept for the report, and `heuristic` is the one that
+    `settings.explain` searches with.
     """
     count, judged = len(solvable), []
     bounds = known or no_bounds(count)
@@ -224,7 +233,9 @@ def verified_rows(
         arrays = batch.numbers, batch.boards, *bounds
         numbers, boards, *tiled = (_joined([each] * len(repeats)) for each in arrays)
         repeated = Batch(batch.goal, numbers, boards)
-        row, proven = _turn_columns(settings, examples, repeated, claim, Bounds(*tiled), context)
+        row, proven = _turn_columns(
+            settings, examples, repeated, claim, Bounds(*tiled), context, heuristic
+        )
         bounds = proven.over_repeats(count)
         row |= {"solver": label, "repeat": pa.array(np.repeat(repeats, count))}
         judged.append((row, len(repeats)))

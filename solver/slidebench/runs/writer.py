@@ -1,6 +1,6 @@
 """A run's folder, for writing: one process at a time, and whole files only."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
@@ -19,13 +19,14 @@ from slidebench.files import (
     remove_file,
 )
 from slidebench.output import note
-from slidebench.runs.manifest import Manifest, write_manifest
+from slidebench.runs.manifest import Manifest, distinct_machines, existing_run, write_manifest
 from slidebench.runs.ownership import Ownership
 from slidebench.runs.schema import schema_with
 from slidebench.runs.shard import Outcome
 from slidebench.runs.store import find_shards, named, shard_name
 from slidebench.runs.unfinished import Unfinished
 from slidebench.scrambles.sets import BatchedSet
+from slidebench.solvers.spec import Spec
 
 # Tools that read the shards as one table take its columns from the first file. Where shards differ
 # in their columns, this one sorts first and has them all, with no rows.
@@ -50,12 +51,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 class RunWriter:
-    """Stores outcomes in a locked folder."""
+    """Stores outcomes in a folder that `writing` has locked."""
 
     def __init__(
         self, folder: Path, manifest: Manifest, boards: BatchedSet | None, is_new: bool
     ) -> None:
         self.manifest, self._folder = manifest, folder / SHARDS_FOLDER
+        self.is_new = is_new
         self.unfinished = Unfinished(self._folder, manifest)
         if is_new:
             write_manifest(folder, manifest)
@@ -83,12 +85,14 @@ class RunWriter:
         self._layouts = {shard.columns for shard in shards}
         self._write_columns()
 
+    @property
+    def boards_left(self) -> int:
+        """When it was opened."""
+        return sum(stop - start for start, stop in self.missing)
+
     def record(self, environments: list[dict[str, Any]]) -> None:
         """Add those that are new. This also brings an older manifest up to today's format."""
-        known = list(self.manifest.environments)
-        for environment in environments:
-            if environment not in known:
-                known.append(environment)
+        known = distinct_machines([*self.manifest.environments, *environments])
         self.manifest = replace(self.manifest, environments=known)
         write_manifest(self._folder.parent, self.manifest)
 
@@ -114,3 +118,16 @@ class RunWriter:
         """Once every board is done."""
         for start in self.unfinished.starts():
             self.unfinished.remove(start)
+
+
+@contextmanager
+def writing(
+    folder: Path, manifest: Manifest, specs: Sequence[Spec] = (), boards: BatchedSet | None = None
+) -> Iterator[RunWriter]:
+    """Begin this run in the folder, or go on under the manifest that is there.
+
+    Ask `existing_run` first, so that no lock is left in a folder that is refused.
+    """
+    with locked(folder):
+        stored = existing_run(folder, manifest.description, specs)  # now that no other can write
+        yield RunWriter(folder, stored or manifest, boards, is_new=not stored)

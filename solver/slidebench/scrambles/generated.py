@@ -19,7 +19,6 @@ from slidebench.scrambles.sets import Batch, BatchedSet, BoardSet
 
 DEFAULT_COUNT = 1000
 MOST_BOARDS = 10**11
-_MOST_CELLS_FOR_ALL = 10
 _LONGEST_WALK = 10**7
 
 
@@ -122,7 +121,8 @@ def scramble(
     """`count` solvable boards (1,000 by default) of each size, made on demand.
 
     They are uniform over all solvable boards, unless they are random walks of `walk` steps, or
-    exactly `depth` moves from the goal. `all` gives every board, or every one at `depth`.
+    exactly `depth` moves from the goal. `all` gives every board, or every one at `depth`, up to
+    12 cells.
     Several depths, like `range(2, 25)` or `"2-24"`, give `count` at each. A board depends on the
     seed, its size, its depth and its index alone, unless `unique` leaves out repeats.
 
@@ -141,10 +141,10 @@ def scramble(
             f"--all and {'--walk' if count is None else '--count'} exclude each other: give one"
         )
     for shape in as_shapes(size):
-        if all and shape.cells > (_MOST_CELLS_FOR_ALL if depth is None else EXACT_CELLS):
+        if all and shape.cells > EXACT_CELLS:
             raise InputError(
-                f"--all is for sizes up to {_MOST_CELLS_FOR_ALL} cells ({EXACT_CELLS} with "
-                f"--depth), and {shape} has {shape.cells}: use --count for a sample"
+                f"--all is for sizes up to {EXACT_CELLS} cells, and {shape} has {shape.cells}: "
+                "use --count for a sample"
             )
     count = whole_number("--count", DEFAULT_COUNT if count is None else count, 1, MOST_BOARDS)
     stream = GeneratedSet(

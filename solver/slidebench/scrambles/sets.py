@@ -10,6 +10,7 @@ import numpy as np
 from slidebench.errors import InputError
 from slidebench.puzzle.board import Board, Boards, Ints
 from slidebench.puzzle.goals import Goal
+from slidebench.room import require_memory
 
 NOT_STATED = -1
 _CELLS_AT_ONCE = 1 << 20
@@ -100,6 +101,8 @@ class BatchedSet(BoardSet):
         shape, *others = dict.fromkeys(goal.shape for goal in self.counts)
         if others:
             raise InputError(f"boards of {shape} and {others[0]} make no stack: take one size")
+        needed = len(self) * shape.cells * np.dtype(dtype or np.int64).itemsize
+        require_memory(needed, f"a stack of {len(self):,} boards", "iterate over the set instead")
         stack = np.empty((len(self), *shape), dtype or np.int64)
         for batch in chain.from_iterable(self.stream()):
             stack[batch.numbers] = batch.boards.reshape(-1, *shape)

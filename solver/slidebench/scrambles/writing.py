@@ -1,9 +1,11 @@
 """Writing a set so that it reads back the same, a piece at a time: as columns, or as text."""
 
 import gzip
+import io
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +16,11 @@ from slidebench.files import PathLike
 from slidebench.output import note, result_file
 from slidebench.puzzle.arrow import TEXT, joined, text_bytes, tiles_column
 from slidebench.puzzle.layouts import Layout
+from slidebench.room import require_room_for_result
 from slidebench.scrambles.formats import FORMATS, module_of
+from slidebench.scrambles.listed import ListedSet
 from slidebench.scrambles.reading import read_boards
+from slidebench.scrambles.reading.limits import MOST_BOARDS
 from slidebench.scrambles.reading.pieces import DEFAULT_GOAL
 from slidebench.scrambles.reading.remarks import NAME_MARK
 from slidebench.scrambles.sets import NOT_STATED, Batch, BatchedSet, BoardSet
@@ -41,10 +46,20 @@ def save_boards(
         form = format or f".{suffix}"
         raise InputError(f"sets are not written as {form}; use .csv, .parquet or --format")
     _note_losses(whole, chosen)
-    with result_file(path, is_text=not FORMATS[chosen].magic) as file:
+
+    def write(part: BatchedSet, file: BinaryIO) -> None:
         is_packed = name.endswith(".gz")
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else nullcontext(file) as into:
-            module.write(whole, into, chosen)
+            module.write(part, into, chosen)
+
+    if len(whole) > MOST_BOARDS:
+        write(sample := ListedSet(next(whole.stream())), held := io.BytesIO())
+        require_room_for_result(
+            path, held.tell() * len(whole) / len(sample), f"{len(whole):,} boards"
+        )
+        note(f"No command reads over {MOST_BOARDS:,} boards; `run` can generate them itself")
+    with result_file(path, is_text=not FORMATS[chosen].magic) as file:
+        write(whole, file)
 
 
 def table_of(batch: Batch) -> pa.Table:

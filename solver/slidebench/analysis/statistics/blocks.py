@@ -55,6 +55,15 @@ def _numbers(column: pa.ChunkedArray) -> Array:
     return np.asarray(column.to_numpy())
 
 
+def present(values: Array) -> Array:
+    """Those that are not missing. A column that is all null holds one NaN, and is not searched."""
+    if values.dtype.kind != "f":
+        return values
+    if not any(values.strides) and np.isnan(values[:1]).all():
+        return values[:0]
+    return values[~np.isnan(values)]
+
+
 def _fold_repeats(run: StoredRun, grids: Results) -> Results:
     """From [board, repeat, solver] to [board, solver]. Missing answers do not count.
 

@@ -130,7 +130,7 @@ class SolverTally:
         self.varied += int(results["varied"].sum())
         self.batch_timed |= bool(results["batch_timed"].any())
         if not self.batch_timed:
-            self.own_times.add(seconds[~np.isnan(seconds)])
+            self.own_times.add(blocks.present(seconds))
             self.slowest.add(seconds, results)
         self.longest.add(trimmed - results["bound"], results)
         self.sample.add(accumulators.lottery(results["board"]), results)
@@ -144,18 +144,16 @@ class SolverTally:
         self.saved.add(saved)
         self.gap.add(trimmed - results["bound"])
         self.percent_saved.add(100.0 * saved / np.maximum(raw, 1))
-        self.optimal_known += int((~np.isnan(results["optimal_length"])).sum())
+        self.optimal_known += len(blocks.present(results["optimal_length"]))
         known = ~np.isnan(fewest := results["optimal_multi_length"])
         self.multi.add(results["trimmed_multi_length"][known], fewest[known])
         if (explained := ~np.isnan(results["lost_moves"])).any():
             stages = np.array([results[name][explained] for name in _STAGES])
             self.excess.add(*-np.diff(stages, axis=0))
         if not self.batch_timed:
-            self.times.add(seconds[~np.isnan(seconds)])
+            self.times.add(blocks.present(seconds))
         for name in self._sums:
-            values = results[name]
-            if values.dtype.kind == "f":
-                values = values[~np.isnan(values)]
+            values = blocks.present(results[name])
             self._sums[name] += float(values.sum(dtype=np.float64))
             self._present[name] += len(values)
             if name in self._spreads:
@@ -263,8 +261,8 @@ class SizeTally:
             boards[name] for name in ("optimal_length", "stated_length", "lower_bound")
         )
         self.boards += len(optimal)
-        self.solvable += int((~np.isnan(lower)).sum())
-        self.optimal_known += int((~np.isnan(optimal)).sum())
+        self.solvable += len(blocks.present(lower))
+        self.optimal_known += len(blocks.present(optimal))
         self.optimal_stated += int((~np.isnan(optimal) & (boards["best_length"] != lower)).sum())
         wrong = np.flatnonzero(~np.isnan(stated) & (stated != optimal))
         self.contradicted += len(wrong)
@@ -295,8 +293,8 @@ class SizeTally:
         lengths, times = lengths / np.fmin.reduce(lengths), times / np.fmin.reduce(times)
         for solver, length, time in zip(self.solvers, lengths, times, strict=True):
             solver.beaten |= bool((length > 1).any())
-            solver.length_ratios.add(length[~np.isnan(length)])
-            solver.time_ratios.add(time[~np.isnan(time)])
+            solver.length_ratios.add(blocks.present(length))
+            solver.time_ratios.add(blocks.present(time))
 
     def fit_to_compare(self) -> Array:
         """Which solvers should share the common boards.

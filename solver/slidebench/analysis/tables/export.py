@@ -1,8 +1,10 @@
 """A run's rows, or a table of them, for pandas and other programs; files go a shard at a time."""
 
+import io
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -18,11 +20,13 @@ from slidebench.errors import InputError, unknown
 from slidebench.files import MANIFEST_FILE, SHARDS_FOLDER, check_writable
 from slidebench.output import note, result_file
 from slidebench.puzzle.arrow import csv_lines, write_parquet
+from slidebench.room import require_memory, require_room_for_result
 from slidebench.runs.store import StoredRun
 
 _SUFFIXES = {suffix: name for name, suffixes in EXPORT_FORMATS.items() for suffix in suffixes}
 _TYPESET = {"markdown": "md", "latex": "tex"}
 _ROWS_AT_ONCE = 10_000  # as Python objects or text
+_ROWS_THAT_ALWAYS_FIT = 1_000_000
 _encoded = partial(str.encode, errors="replace")
 _NULLABLE = {pa.int32(): pd.Int64Dtype(), pa.int64(): pd.Int64Dtype()}
 
@@ -35,6 +39,13 @@ def _frame(table: pa.Table) -> pd.DataFrame:
 
 def rows_frame(run: StoredRun) -> pd.DataFrame:
     """A row for each board, repeat and solver. Unlike the summary, this holds the whole run."""
+    if run.rows_done > _ROWS_THAT_ALWAYS_FIT:
+        (rows,) = (sample := run.sample()).tables()
+        needed = (
+            (rows.nbytes + _frame(rows).memory_usage().sum()) / sample.rows_done * run.rows_done
+        )
+        cure = f"use summary() or export(), or read {run.folder / SHARDS_FOLDER} a file at a time"
+        require_memory(needed, f"{run.folder}: a frame of {run.rows_done:,} rows", cure)
     tables = list(run.tables())
     return _frame(pa.concat_tables(tables) if tables else run.row_schema.empty_table())
 
@@ -107,6 +118,19 @@ def _check(run: StoredRun, out: Path | None, format: str, table: str) -> None:
             raise InputError(f"{out}: the run keeps its own data there; choose another --out")
 
 
+def _write(run: StoredRun, file: BinaryIO, format: str, table: str) -> None:
+    if format in _TYPESET:
+        file.writelines(map(_encoded, typeset(_to_read(run, table), _TYPESET[format])))
+        return
+    schema, parts = _to_load(run, table)
+    for line in caveats.time_notes(run) if table != "rows" else ():
+        note(line)
+    if format == "parquet":
+        write_parquet(file, schema, parts)
+    else:
+        file.writelines(as_csv(schema, parts) if format == "csv" else map(_encoded, _json(parts)))
+
+
 def export(
     run: StoredRun, out: Path | None = None, format: str | None = None, table: str = "rows"
 ) -> None:
@@ -115,16 +139,9 @@ def export(
     _check(run, out, format, table)
     for line in caveats.partial_run(run):
         note(line)
+    if table == "rows" and run.rows_done > _ROWS_THAT_ALWAYS_FIT:
+        _write(sample := run.sample(), held := io.BytesIO(), format, table)
+        needed = held.tell() / sample.rows_done * run.rows_done
+        require_room_for_result(out, needed, f"{run.rows_done:,} rows as {format}")
     with result_file(out, is_text=format != "parquet") as file:
-        if format in _TYPESET:
-            file.writelines(map(_encoded, typeset(_to_read(run, table), _TYPESET[format])))
-            return
-        schema, parts = _to_load(run, table)
-        for line in caveats.time_notes(run) if table != "rows" else ():
-            note(line)
-        if format == "parquet":
-            write_parquet(file, schema, parts)
-        else:
-            file.writelines(
-                as_csv(schema, parts) if format == "csv" else map(_encoded, _json(parts))
-            )
+        _write(run, file, format, table)

@@ -24,7 +24,7 @@ def advise(run: StoredRun) -> None:
                 f"Only {solved:,} answers are right, but in {count:,} the moves {words}: "
                 "check --goal and --notation, and import into another folder"
             )
-    if boards := unproven // (len(run.manifest.solvers) * run.manifest.settings.repeat):
+    if boards := unproven // run.manifest.turns:
         command = shell_command(["slidebench", "run", str(run.folder), "--solver", "optimal"])
         note(
             f"The optimum was not quick to prove for {counted(boards, 'board')}: "

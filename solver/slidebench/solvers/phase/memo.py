@@ -1,7 +1,7 @@
 """Steps that were played before, so that a batch works each out only once.
 
-A step begins with the blank in a known cell and looks at one tile alone. So that tile's cell decides
-its moves, and where they take whatever stands in each other cell.
+A step begins with the blank in a known cell and looks at one tile alone. So that tile's cell
+decides its moves, and where they take whatever stands in each other cell.
 """
 
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from slidebench.solvers.phase.tape import Tape, longest_step
 
 _MOST_CELLS = 64  # recalling takes a look-up for each cell, and beyond this playing is as quick
 _UNKNOWN = -1
-# A loop of varying length would be mispredicted, so moves are copied in blocks, past the step's end.
-# The tape has room for two steps more than a solution has.
+# A loop of varying length would be mispredicted, so moves are copied in blocks, past the step's
+# end. The tape has room for two steps more than a solution has.
 _WORDS_AT_ONCE = 4
 
 

@@ -1,13 +1,17 @@
 """The order of the steps, and the solvers `phase` and `phase-unified`."""
 
+from functools import lru_cache
+from itertools import chain
+
 import numpy as np
 
-from slidebench.jit import inlined, kernel
+from slidebench.jit import kernel
 from slidebench.puzzle.answer import BatchAnswer
 from slidebench.puzzle.board import Boards, Ints
 from slidebench.puzzle.goals import Goal
 from slidebench.puzzle.moves import Solutions
 from slidebench.puzzle.names import PHASE_NAMES
+from slidebench.puzzle.shape import Shape
 from slidebench.solvers.contract import Batched, Choices, Solver
 from slidebench.solvers.phase import cases, unified
 from slidebench.solvers.phase.memo import Memo, new_memo, recall, remember
@@ -51,39 +55,43 @@ def _work_out(tape: Tape, tile: int, home: int, one_routine: bool) -> None:
         cases.interior_step(tape, row, column)
 
 
-@inlined
-def _step(tape: Tape, memo: Memo, tile: int, home: int, one_routine: bool) -> None:
-    if not recall(memo, tape, tile):
-        start = tape.length[0]
-        _work_out(tape, tile, home, one_routine)
-        remember(memo, tape, tile, start)
+@lru_cache(16)
+def _tiles_by_phase(shape: Shape) -> tuple[Ints, Ints]:
+    """The tile of each step in turn, and where in that order each phase begins and ends."""
+    width = shape.width
+    lower_rows = range(shape.cells - 1, 2 * width - 1, -1)
+    top_rows = [tile for column in range(width - 1, 1, -1) for tile in (width + column, column)]
+    phases = [0], lower_rows, top_rows, [1]
+    return np.array([*chain(*phases)]), np.cumsum([0, *map(len, phases)])
 
 
 @kernel
 def _solve_all(
-    tape: Tape, memo: Memo, boards: Boards, home: int, one_routine: bool, phase_ends: Ints
+    tape: Tape,
+    memo: Memo,
+    order: tuple[Ints, Ints],
+    boards: Boards,
+    home: int,
+    one_routine: bool,
+    phase_ends: Ints,
 ) -> None:
-    width = tape.width
+    tiles, edges = order
     for index in range(len(boards)):
         load(tape, boards[index])
-        _step(tape, memo, 0, home, one_routine)
-        phase_ends[index, 0] = tape.length[0]
-        for tile in range(len(tape.board) - 1, 2 * width - 1, -1):
-            _step(tape, memo, tile, home, one_routine)
-        phase_ends[index, 1] = tape.length[0]
-        for column in range(width - 1, 1, -1):
-            _step(tape, memo, width + column, home, one_routine)
-            _step(tape, memo, column, home, one_routine)
-        phase_ends[index, 2] = tape.length[0]
-        _step(tape, memo, 1, home, one_routine)
-        phase_ends[index, 3] = tape.length[0]
+        for phase in range(_PHASES):
+            for tile in tiles[edges[phase] : edges[phase + 1]]:
+                if not recall(memo, tape, tile):
+                    start = tape.length[0]
+                    _work_out(tape, tile, home, one_routine)
+                    remember(memo, tape, tile, start)
+            phase_ends[index, phase] = tape.length[0]
 
 
 def solve_by_phases(boards: Boards, goal: Goal, one_routine: bool = False) -> BatchAnswer:
     """Solve inner boards. The walk to a goal's blank in no corner counts to the last phase."""
     tape, memo = new_tape(goal.shape, len(boards)), new_memo(goal.shape, len(boards))
-    ends = np.zeros(len(boards) * _PHASES + 1, np.int64)
-    _solve_all(tape, memo, boards, goal.home, one_routine, ends[1:].reshape(-1, _PHASES))
+    order, ends = _tiles_by_phase(goal.shape), np.zeros(len(boards) * _PHASES + 1, np.int64)
+    _solve_all(tape, memo, order, boards, goal.home, one_routine, ends[1:].reshape(-1, _PHASES))
     solutions = Solutions(tape.moves[: ends[-1]], ends[::_PHASES].copy())
     return BatchAnswer(solutions, phase_lengths=np.diff(ends).reshape(-1, _PHASES))
 
