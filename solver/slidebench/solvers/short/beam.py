@@ -11,6 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slidebench.jit import inlined, kernel, prefetch, record, scatter, signed, unsigned
+from slidebench.solvers.short.network import (
+    UNITS,
+    Shorts,
+    add_tile,
+    cost_after,
+    empty_by_unit,
+    slide_tile,
+)
 from slidebench.solvers.short.score import Cells, Scoring, cost_change, count_placed, standing_cost
 
 PAUSED, FINISHED, STALLED, FULL = range(4)
@@ -34,6 +42,7 @@ _CHILD = record(
 _CURSOR = record(
     depth=np.int64,
     trunk=np.int64,  # the moves that all nodes share
+    nodes=np.int64,  # of the last level
     children=np.int64,
     lowest=np.int64,  # of the children's scores
     highest=np.int64,
@@ -49,6 +58,7 @@ class Beam(NamedTuple):
     cell_of: Cells
     path: Cells  # the blank's cells, from the root to the board in `field`
     best_path: Cells
+    inputs: Shorts  # [depth]: the network's, for each board on `path`
     shared: Cells  # [depth's parity, node]
     tails: Cells  # [depth's parity]: each node's cells after the shared ones
     children: Any  # _CHILD, ordered by parent
@@ -58,17 +68,20 @@ class Beam(NamedTuple):
     cursor: Any  # one _CURSOR
 
 
-def new_beam(width: int, field: Cells, blank: int) -> Beam:
+def new_beam(width: int, field: Cells, blank: int, longest: int) -> Beam:
+    """Its paths have up to `longest` moves, or LONGEST_PATH if that is less."""
+    longest = min(longest, LONGEST_PATH)
     cell_of = np.empty_like(field)
     cell_of[field] = np.arange(len(field))
     beam = Beam(
         width,
         field,
         cell_of,
-        np.empty(LONGEST_PATH + 1, np.int32),
-        np.empty(LONGEST_PATH + 1, np.int32),
+        np.empty(longest + 1, np.int32),
+        np.empty(longest + 1, np.int32),
+        empty_by_unit((longest + 1,)),
         np.zeros((2, width), np.int32),
-        np.empty((2, _CELLS_PER_NODE * width + 2 * LONGEST_PATH), np.int32),
+        np.empty((2, _CELLS_PER_NODE * width + 2 * longest), np.int32),
         np.empty(3 * width + 4, _CHILD),
         np.empty(3 * width + 4, _CHILD),
         np.zeros(max(1 << 12, 4 << width.bit_length()), np.int32),
@@ -80,7 +93,7 @@ def new_beam(width: int, field: Cells, blank: int) -> Beam:
 
 
 @inlined
-def _rate(beam: Beam, scoring: Scoring, node: Any, move: int, child: Any) -> int:
+def _rate(beam: Beam, scoring: Scoring, node: Any, depth: int, move: int, child: Any) -> int:
     """Fill in `child`, for a move from the board in `field`; return its score."""
     blank = signed(node.blank)
     source = blank + scoring.steps[unsigned(move)]
@@ -92,6 +105,8 @@ def _rate(beam: Beam, scoring: Scoring, node: Any, move: int, child: Any) -> int
     wanted_cell = blank if wanted == tile else signed(beam.cell_of[unsigned(wanted)])
     cost = node.cost + cost_change(scoring, beam.field, blank, move)
     score = cost + standing_cost(scoring, source, placed, wanted_cell)
+    if len(scoring.network.rows):
+        score += cost_after(scoring.network, beam.inputs[unsigned(depth)], tile, source, blank)
     child.key = node.key ^ scatter(tile << 20 | source) ^ scatter(tile << 20 | blank)
     child.cost, child.score, child.placed = cost, score, placed
     child.blank, child.move = source, move
@@ -99,17 +114,26 @@ def _rate(beam: Beam, scoring: Scoring, node: Any, move: int, child: Any) -> int
 
 
 @inlined
-def _add_children(beam: Beam, scoring: Scoring, node: Any, number: int, turns: int) -> None:
-    """Rate the first `turns` moves of the node in `field`; the fourth would undo its own move."""
+def _add_children(beam: Beam, scoring: Scoring, node: Any, number: int, depth: int) -> None:
+    """Rate the moves of the node in `field`. The fourth would undo its own, if it has one."""
     cursor = beam.cursor[0]
-    for turn in range(turns):
+    for turn in range(3 if depth else 4):
         move = node.move ^ turn
         if scoring.inside[unsigned(node.blank + scoring.steps[unsigned(move)])]:
             child = beam.children[unsigned(cursor.children)]
-            score = _rate(beam, scoring, node, move, child)
+            score = _rate(beam, scoring, node, depth, move, child)
             cursor.lowest, cursor.highest = min(cursor.lowest, score), max(cursor.highest, score)
             child.parent = number
             cursor.children += 1
+
+
+@inlined
+def _sum_inputs(beam: Beam, scoring: Scoring) -> None:
+    for unit in range(UNITS):
+        beam.inputs[0, unit] = scoring.network.bias[unit]
+    for cell, tile in enumerate(beam.field):
+        if scoring.inside[cell] and cell != beam.path[0]:
+            add_tile(scoring.network, beam.inputs[0], tile, cell)
 
 
 @kernel
@@ -120,8 +144,11 @@ def begin(beam: Beam, scoring: Scoring) -> int:
     root.placed = count_placed(scoring, beam.field, 0, root.blank)
     wanted_cell = beam.cell_of[scoring.order[root.placed]]
     cursor.best = standing_cost(scoring, root.blank, root.placed, wanted_cell)
+    if len(scoring.network.rows):
+        _sum_inputs(beam, scoring)
+        cursor.best = _NO_SCORE  # only a move is rated by the network
     cursor.lowest, cursor.highest = _NO_SCORE, -_NO_SCORE
-    _add_children(beam, scoring, root, 0, 4)
+    _add_children(beam, scoring, root, 0, 0)
     return PAUSED if scoring.order[root.placed] else FINISHED
 
 
@@ -211,11 +238,17 @@ def _recall_path(beam: Beam, walk: _Walk, wanted: int, depth: int) -> _Walk:
 
 
 @inlined
-def _play_path(beam: Beam, standing: int, depth: int, tails: Cells, written: int) -> int:
+def _play_path(
+    beam: Beam, scoring: Scoring, standing: int, depth: int, tails: Cells, written: int
+) -> int:
     """Play `path` on to `depth`, adding its cells to `tails`; return their new length."""
     for place in range(standing + 1, depth + 1):
-        _slide(beam, beam.path[unsigned(place)], beam.path[unsigned(place - 1)])
-        tails[unsigned(written)] = beam.path[unsigned(place)]
+        source, target = beam.path[unsigned(place)], beam.path[unsigned(place - 1)]
+        if len(scoring.network.rows):
+            before, after = beam.inputs[unsigned(place - 1)], beam.inputs[unsigned(place)]
+            slide_tile(scoring.network, before, after, beam.field[unsigned(source)], source, target)
+        _slide(beam, source, target)
+        tails[unsigned(written)] = source
         written += 1
     return written
 
@@ -237,15 +270,15 @@ def _deepen(beam: Beam, scoring: Scoring, count: int) -> bool:
         walk = _recall_path(beam, walk, node.parent, depth)
         beam.path[unsigned(depth + 1)], shared[unsigned(number)] = node.blank, walk.standing
         trunk = min(trunk, walk.standing) if number else trunk
-        written = _play_path(beam, walk.standing, depth + 1, tails, written)
-        walk = _Walk(depth + 1, walk.parent, walk.read)
+        written = _play_path(beam, scoring, walk.standing, depth + 1, tails, written)
+        walk, cursor.nodes = _Walk(depth + 1, walk.parent, walk.read), number + 1
         finished = scoring.order[unsigned(node.placed)] == 0
         if finished or node.score < cursor.best:
             cursor.best = node.score
             _keep_as_best(beam, depth + 1)
             if finished:
                 return True
-        _add_children(beam, scoring, node, number, 3)
+        _add_children(beam, scoring, node, number, depth + 1)
     cursor.depth, cursor.trunk = depth + 1, trunk
     return False
 
@@ -264,7 +297,7 @@ def advance(beam: Beam, scoring: Scoring, patience: int, budget: int) -> tuple[i
         count = _drop_seen(beam, _choose_best(beam))
         if count == 0 or cursor.depth - cursor.best_depth > patience:
             return STALLED, nodes
-        if cursor.depth == LONGEST_PATH:
+        if cursor.depth == len(beam.path) - 1:
             return FULL, nodes
         if _deepen(beam, scoring, count):
             return FINISHED, nodes

@@ -3,7 +3,7 @@
 The board lies in a *field*: a flat array with a wall around it and rows `stride` apart. A tile is
 named by its goal cell, and a wall cell holds itself, like a solved tile. The stride is a power
 of two, over twice the width, so the difference of two cells names the offset between them, and
-tables by offset serve every cell.
+tables by offset serve every cell. Learned tables have a row for each tile instead.
 """
 
 from typing import Any, NamedTuple
@@ -15,11 +15,12 @@ from slidebench.jit import inlined, signed, unsigned
 from slidebench.puzzle.board import Flags, Ints
 from slidebench.puzzle.moves import cell_steps, opposite
 from slidebench.puzzle.shape import Shape
+from slidebench.solvers.short.network import NO_NETWORK, Network
 
 Cells = NDArray[np.int32]
 Costs = NDArray[np.int32]
 
-_UNIT = 64  # costs are integers: weights are multiplied by this
+COST_UNIT = 64  # costs are integers: weights are multiplied by this
 
 
 class Weights(NamedTuple):
@@ -47,16 +48,18 @@ class Scoring(NamedTuple):
     no_offset: int  # where offset 0 is in the tables by offset
     steps: Ints  # how far each move takes the blank
     inside: Flags
-    away: Costs  # [offset from a tile to its goal]
+    origin: Cells  # [tile]: where its row starts, in the next three tables
+    away: Costs  # [origin + the tile's cell]
     urgent: Costs  # likewise, and added for the tiles from `first_urgent` on
     first_urgent: int
-    beside: Costs  # [move, offset from a tile's goal to that of its neighbour that way]
+    beside: Costs  # [move, origin + the tile's neighbour that way]
     conflict: int
     order: Cells  # the tiles that are due, in turn, and then 0
     turn: Cells  # [tile]: its place in `order`, or more
     placed: int
     pull: Costs  # [offset from the blank to the first misplaced tile of `order`]
     drift: Costs  # [blank]; see `drift.py`
+    network: Network
 
 
 def _stride(shape: Shape) -> int:
@@ -69,14 +72,29 @@ def field_cells(shape: Shape) -> Ints:
     return np.asarray(rows * _stride(shape) + columns)
 
 
+def field_of(shape: Shape, tiles: Ints) -> Cells:
+    """The field for a board that gives each cell's goal cell."""
+    field, cells = (
+        np.arange((shape.height + 2) * _stride(shape), dtype=np.int32),
+        field_cells(shape),
+    )
+    field[cells] = cells[tiles]
+    return field
+
+
 def _costs(weighted: Any) -> Costs:
-    return np.asarray(np.rint(_UNIT * weighted), np.int32)
+    return np.asarray(np.rint(COST_UNIT * weighted), np.int32)
 
 
-def _neighbour_costs(ahead: Ints, aside: Ints, weights: Weights) -> Costs:
+def tile_cost(down: Ints, right: Ints, weights: Weights) -> Any:
+    distance, square = abs(down) + abs(right), down**2 + right**2
+    return weights.square * square + (weights.linear * distance + weights.root * np.sqrt(distance))
+
+
+def neighbour_cost(ahead: Ints, aside: Ints, weights: Weights) -> Any:
     gap, crossed = abs(ahead - 1) + abs(aside), ahead < 0
     apart = weights.gap_root * np.sqrt(gap) + weights.gap * (gap > 0)
-    return _costs(apart + crossed * (weights.crossed + weights.swapped * (aside == 0)))
+    return apart + crossed * (weights.crossed + weights.swapped * (aside == 0))
 
 
 def _farthest_first(shape: Shape, home: int) -> Ints:
@@ -91,8 +109,7 @@ def new_scoring(shape: Shape, home: int, weights: Weights) -> Scoring:
     down, right = np.indices((2 * shape.height + 3, stride)).reshape(2, -1)
     down, right = down - shape.height - 1, right - stride // 2
     distance = abs(down) + abs(right)
-    away = weights.square * (down**2 + right**2)
-    away += weights.linear * distance + weights.root * np.sqrt(distance)
+    no_offset = (shape.height + 1) * stride + stride // 2
     ways = [(-down, right), (-right, down), (right, down), (down, right)]
     last_row = cells[-shape.width :]
     order = last_row[::-1] if weights.last_row else cells[_farthest_first(shape, home)]
@@ -100,19 +117,21 @@ def new_scoring(shape: Shape, home: int, weights: Weights) -> Scoring:
     turn[order], inside[cells] = np.arange(len(order)), True
     return Scoring(
         stride=stride,
-        no_offset=(shape.height + 1) * stride + stride // 2,
+        no_offset=no_offset,
         steps=cell_steps(stride),
         inside=inside,
-        away=_costs(away),
+        origin=(no_offset - np.arange(size)).astype(np.int32),
+        away=_costs(tile_cost(down, right, weights)),
         urgent=_costs(weights.last_row * (distance + (distance > 0))),
         first_urgent=int(last_row[0]) if weights.last_row else size,
-        beside=np.stack([_neighbour_costs(ahead, aside, weights) for ahead, aside in ways]),
-        conflict=round(_UNIT * weights.conflict),
+        beside=np.stack([_costs(neighbour_cost(*way, weights)) for way in ways]),
+        conflict=round(COST_UNIT * weights.conflict),
         order=np.append(order, 0).astype(np.int32),
         turn=turn,
-        placed=round(_UNIT * weights.placed),
+        placed=round(COST_UNIT * weights.placed),
         pull=_costs(weights.pull * distance),
         drift=np.zeros(size, np.int32),
+        network=NO_NETWORK,
     )
 
 
@@ -132,17 +151,29 @@ def _conflicts(scoring: Scoring, field: Cells, tile: int, cell: int, step: int, 
 
 
 @inlined
+def conflict_change(scoring: Scoring, field: Cells, blank: int, step: int) -> int:
+    """How many more conflicts there are after the blank's `step`."""
+    source = blank + step
+    tile, across = signed(field[unsigned(source)]), scoring.stride + 1 - abs(step)
+    line = -scoring.stride if across == 1 else scoring.stride - 1
+    entering, leaving = (tile ^ blank) & line == 0, (tile ^ source) & line == 0
+    if not entering | leaving:
+        return 0
+    count = _conflicts(scoring, field, tile, blank if entering else source, across, line)
+    return count if entering else -count
+
+
+@inlined
 def cost_change(scoring: Scoring, field: Cells, blank: int, move: int) -> int:
     """What `move` adds to the terms for tiles, neighbours and conflicts."""
     step = scoring.steps[unsigned(move)]
     source = blank + step
     tile = signed(field[unsigned(source)])
-    before = unsigned(scoring.no_offset + tile - source)
-    after = unsigned(scoring.no_offset + tile - blank)
+    origin = signed(scoring.origin[unsigned(tile)])
+    before, after = unsigned(origin + source), unsigned(origin + blank)
     change = scoring.away[after] - scoring.away[before]
     if tile >= scoring.first_urgent:
         change += scoring.urgent[after] - scoring.urgent[before]
-    origin = scoring.no_offset - tile
     for side in (move ^ 1, move ^ 2):  # the two moves at right angles
         aside, costs = scoring.steps[unsigned(side)], scoring.beside[unsigned(side)]
         change += costs[unsigned(origin + field[unsigned(blank + aside)])]
@@ -151,12 +182,7 @@ def cost_change(scoring: Scoring, field: Cells, blank: int, move: int) -> int:
     change += scoring.beside[unsigned(opposite(move)), unsigned(origin + behind)]
     change -= scoring.beside[unsigned(move), unsigned(origin + ahead)]
     if scoring.conflict:
-        across = scoring.stride + 1 - abs(step)
-        line = -scoring.stride if across == 1 else scoring.stride - 1
-        entering, leaving = (tile ^ blank) & line == 0, (tile ^ source) & line == 0
-        if entering | leaving:
-            count = _conflicts(scoring, field, tile, blank if entering else source, across, line)
-            change += scoring.conflict * (count if entering else -count)
+        change += scoring.conflict * conflict_change(scoring, field, blank, step)
     return signed(change)
 
 

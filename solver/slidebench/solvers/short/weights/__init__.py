@@ -1,0 +1,1 @@
+"""The learned weights of each size, and the command that makes them."""
