@@ -33,11 +33,12 @@ HARDEST = as_boards([(8, 0, 6, 5, 4, 7, 2, 3, 1)])[0]  # 31 moves
 def tiny_thresholds(monkeypatch):
     monkeypatch.setattr(racing, "_NODES_BEFORE_A_RACE", 40)
     monkeypatch.setattr(racing, "_NODES_IN_A_HEAT", 20)
-    monkeypatch.setattr(racing, "_NODES_BEFORE_A_GUESS", {2: 5, 3: 100})
+    monkeypatch.setattr(racing, "_NODES_PER_WIDTH", 1)
+    monkeypatch.setattr(racing, "_NARROWEST_GUESS", 5)
     monkeypatch.setattr("slidebench.search.ida._NODES_WORTH_THREADS", 10)
 
 
-def no_guess(effort, board, context):
+def no_guess(width, board, context):
     return Answer(Status.NODE_LIMIT, nodes=0)
 
 
@@ -45,7 +46,7 @@ def guesser(goal, detour=()):
     """Its guesses are shortest solutions, after a detour."""
     exact = reference_engine(goal)
 
-    def guess(effort, board, context):
+    def guess(width, board, context):
         first = np.array(detour if board.argmin() >= 3 else detour[::-1], Move)
         moves = answer_for(exact, board, context)[0].moves
         return Answer(Status.SOLVED, np.concatenate([first, moves]), nodes=0)
@@ -77,7 +78,7 @@ def test_a_turned_table_gives_what_a_partitions_own_does(home):
     [(0, 1, None), (1, 1, None), (4, 1, None), (0, 2, None), (0, 1, ()), (4, 1, (0, 3))],
 )
 def test_solutions_are_shortest_from_either_end(home, threads, detour, monkeypatch):
-    goal, ends, turned = goal_with_blank_in("3x3", home), set(), racing._turned
+    goal, ends, turned = goal_with_blank_in("3x3", home), set(), racing._turned  # noqa: SLF001
     monkeypatch.setattr(racing, "_turned", lambda m, back: ends.add(back) or turned(m, back))
     search = searcher(goal, no_guess if detour is None else guesser(goal, detour))
     distances = distances_to(board_goal(goal.inner_tiles, SHAPE))
@@ -126,4 +127,5 @@ def test_the_5x5_collection_serves_every_home_and_keeps_its_layout():
     """Its cached table is found by name alone."""
     counts = [len(COLLECTION.partitions(home)) for home in (0, 1, 2, 6, 7, 12)]
     assert counts == [139, 35, 40, 26, 28, 58]
-    assert xxhash.xxh32_hexdigest(repr(list(map(tuple, COLLECTION._stored))).encode()) == "61a5356f"
+    layout = repr(list(map(tuple, COLLECTION._stored)))  # noqa: SLF001
+    assert xxhash.xxh32_hexdigest(layout.encode()) == "61a5356f"

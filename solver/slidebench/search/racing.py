@@ -4,7 +4,7 @@ For one board, the trees of two partitions differ in size many times over, and s
 the board to the goal and from the goal to the board. Small trees foretell large ones well.
 
 The last pass costs most, and is needless if a solution as short as its bound is known. So a
-quick solver *guesses* one, with more effort as the passes grow.
+beam search *guesses* one, with wider beams as the passes grow.
 """
 
 from collections.abc import Callable
@@ -25,10 +25,10 @@ _NODES_BEFORE_A_RACE = 2_000_000  # about what a race costs
 _NODES_IN_A_HEAT = 30_000  # if all did as well as the best; a smaller heat decides nothing
 _ONE_IN = 8  # of the entrants goes on after a heat
 _HOPELESS = 3  # times the nodes of the best so far: such an entrant is stopped
-# For each effort, the nodes after which a guess costs under a quarter of the next pass.
-_NODES_BEFORE_A_GUESS = {2: 1_500_000, 3: 15_000_000, 4: 60_000_000, 5: 300_000_000}
+# A guess then takes about a tenth of the time so far. Wider beams seldom find anything shorter.
+_NODES_PER_WIDTH, _NARROWEST_GUESS, _WIDEST_GUESS = 4_000, 200, 500_000
 
-Guesser = Callable[[int, Board, Context], Answer]  # takes the effort first
+Guesser = Callable[[int, Board, Context], Answer]  # takes the beam's width first
 
 
 class Entrant(NamedTuple):
@@ -100,15 +100,15 @@ class _Guesses:
 
     def __init__(self, guesser: Guesser, board: Board, backwards: bool, weight: float) -> None:
         self._guesser, self._board, self._backwards = guesser, board, backwards
-        self._weight, self._effort = weight, 0
+        self._weight, self._width = weight, _NARROWEST_GUESS
         self._known: list[Moves] = []
 
     def __call__(self, solve: Solve) -> None:
         nodes = sum(solve.nodes)
-        due = max((e for e, least in _NODES_BEFORE_A_GUESS.items() if nodes >= least), default=0)
-        if not self._settles(solve) and due > self._effort:
+        due = min(nodes // _NODES_PER_WIDTH, _WIDEST_GUESS)
+        if not self._settles(solve) and due > self._width:
             context = replace(solve.context, limits=solve.budget.left_after(nodes))
-            guess, self._effort = self._guesser(due, self._board, context), due
+            guess, self._width = self._guesser(due, self._board, context), due
             solve.nodes[0] += guess.nodes or 0
             if guess.status == Status.SOLVED:
                 self._known.append(_turned(guess.moves, self._backwards))

@@ -20,11 +20,19 @@ from slidebench.search.multi_sweep import MultiSweep
 from slidebench.search.pattern_sweep import PatternSweep
 from slidebench.search.plain_sweep import PlainSweep
 from slidebench.search.pruning import no_duplicates, no_undo
-from slidebench.search.racing import RacingSearch
+from slidebench.search.racing import Guesser, RacingSearch
 from slidebench.solvers.contract import Batched, Choices, Engine, OneByOne, Solver
 
 # Without pattern databases a search would mostly never end, so it has a limit unless given another.
 NODES_ON_LARGE_BOARDS = 200_000_000
+
+
+def _guesser(goal: Goal) -> Guesser:
+    """Imported here, since no other search needs the beams."""
+    from slidebench.solvers.short.passes import both_ways, compile_kernels, solve_by_beams
+
+    compile_kernels()
+    return lambda width, board, context: solve_by_beams(goal, both_ways(width), board, context)
 
 
 class IdaSolver(Solver):
@@ -67,13 +75,7 @@ class IdaSolver(Solver):
             new_sweep(), new_sweep, goal.inner_tiles, self._weight, limits, row.admissible
         )
         if name == COLLECTION.label:
-            from slidebench.solvers.short.solver import WIDTHS, solve_by_beams
-
-            return OneByOne(
-                RacingSearch(
-                    search, COLLECTION, lambda e, b, c: solve_by_beams(goal, WIDTHS[e], b, c)
-                ).solve
-            )
+            return OneByOne(RacingSearch(search, COLLECTION, _guesser(goal)).solve)
         return OneByOne(search.solve)
 
 

@@ -9,14 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slidebench.puzzle.answer import Answer
 from slidebench.puzzle.board import Board
-from slidebench.puzzle.moves import DOWN, Moves
+from slidebench.puzzle.goals import Goal, named_goal
+from slidebench.puzzle.moves import Moves, undoing
 from slidebench.puzzle.pairs import trim_pairs
 from slidebench.puzzle.replay import after_moves
 from slidebench.puzzle.shape import Shape
+from slidebench.result import Status
+from slidebench.search.limits import Context
+from slidebench.solvers.phase.method import solve_by_phases
 from slidebench.solvers.short.learned import LEARNED_SHAPES
-from slidebench.solvers.short.remainder import Remainder
-from slidebench.solvers.short.stages import Meter, Stages
+from slidebench.solvers.short.remainder import Remainder, place_next_tile
+from slidebench.solvers.short.stages import LimitReachedError, Meter, Stages
 
 _NARROWEST = 64
 _DISTANCE_AT_FULL_WIDTH = 350
@@ -30,26 +35,22 @@ class Pass(NamedTuple):
     stop: int
 
 
-def _both_ways(width: int) -> list[Pass]:
+def both_ways(width: int) -> list[Pass]:
     return [Pass(width, 0, 100), Pass(width, 100, 0)]
 
 
 # What each effort adds to those below it. So more effort never gives a longer solution.
 _ADDED_PASSES = {
-    1: _both_ways(500),
-    2: _both_ways(5_000),
-    3: _both_ways(30_000),
-    4: _both_ways(150_000),
-    5: _both_ways(600_000),
+    1: both_ways(500),
+    2: both_ways(5_000),
+    3: both_ways(30_000),
+    4: both_ways(150_000),
+    5: both_ways(600_000),
 }
 
 
 def passes_of(effort: int) -> list[Pass]:
     return [one for level in range(1, effort + 1) for one in _ADDED_PASSES[level]]
-
-
-def _undoing(moves: Moves) -> Moves:
-    return DOWN - moves[::-1]
 
 
 def improved(
@@ -70,6 +71,24 @@ def improved(
             continue
         found = Stages(rest, max(width, _NARROWEST), last - first, meter).solve()
         if found is not None:
-            stretch = found if start < stop else _undoing(found)
+            stretch = found if start < stop else undoing(found)
             moves = trim_pairs(np.concatenate([moves[:first], stretch, moves[last:]]))
     return moves
+
+
+def solve_by_beams(goal: Goal, passes: Iterable[Pass], board: Board, context: Context) -> Answer:
+    meter = Meter(context)
+    by_phases = trim_pairs(solve_by_phases(board.reshape(1, -1), goal).solutions.moves)
+    try:
+        moves = improved(board, goal.shape, by_phases, passes, meter)
+    except LimitReachedError as limit:
+        return Answer(limit.status, nodes=meter.nodes)
+    return Answer(Status.SOLVED, moves, meter.nodes)
+
+
+def compile_kernels() -> None:
+    """An easy first board would leave the rarely used ones to be compiled on the clock."""
+    goal = named_goal("blank-first", Shape(3, 2))
+    for tiles in ([0, 1, 2, 4, 5, 3], [0, 1, 3, 4, 2, 5]):
+        place_next_tile(np.array(tiles), goal.shape, goal.home)
+        solve_by_beams(goal, passes_of(1), np.array(tiles, goal.tiles.dtype), Context())

@@ -44,7 +44,7 @@ _PATIENCE = 60
 class Tree(NamedTuple):
     """Every node of one game, by [depth, node]."""
 
-    count: Ints  # [depth]
+    sizes: Ints  # [depth]: how many nodes
     nodes: Any  # as in `Beam.chosen`
     fields: NDArray[np.uint8]
     inputs: Shorts
@@ -114,8 +114,8 @@ def _play(beam: Beam, scoring: Scoring, tree: Tree) -> tuple[int, int]:
         if outcome != PAUSED and outcome != FINISHED:
             break
         depth += 1
-        tree.count[depth] = beam.cursor[0].nodes
-        for number in range(tree.count[depth]):
+        tree.sizes[depth] = beam.cursor[0].nodes
+        for number in range(tree.sizes[depth]):
             node, field = beam.chosen[number], tree.fields[depth, number]
             target = tree.nodes[depth - 1, node.parent].blank
             tree.nodes[depth, number] = node
@@ -128,7 +128,7 @@ def _play(beam: Beam, scoring: Scoring, tree: Tree) -> tuple[int, int]:
 
 @inlined
 def _clear_level(tree: Tree, depth: int) -> None:
-    for number in range(tree.count[depth]):
+    for number in range(tree.sizes[depth]):
         tree.credit[depth, number] = tree.score_slope[depth, number] = 0
         for unit in range(UNITS):
             tree.input_slopes[depth & 1, number, unit] = 0
@@ -184,7 +184,7 @@ def _learn(scoring: Scoring, tree: Tree, last: int, is_solved: bool, slopes: Slo
     _clear_level(tree, last)
     for depth in range(last, 0, -1):
         _clear_level(tree, depth - 1)
-        nodes = tree.nodes[depth, : tree.count[depth]]
+        nodes = tree.nodes[depth, : tree.sizes[depth]]
         lowest, total = nodes[0].score, 0.0
         for node in nodes:
             lowest = min(lowest, node.score)

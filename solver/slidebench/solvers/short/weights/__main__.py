@@ -10,7 +10,7 @@ import numpy as np
 from slidebench.solvers.short.learned import weights_file
 from slidebench.solvers.short.training import train
 
-STEPS = {5: 5_000, 6: 12_000, 7: 20_000}
+STEPS = {5: 12_000, 6: 30_000, 7: 20_000}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train the score of the solver short.")
