@@ -1,4 +1,4 @@
-"""IDA* with a collection of partitions: a race picks two of them, and the end to start from.
+"""IDA* with a collection of partitions: a race picks a few of them, and the end to start from.
 
 For one board, the trees of two partitions differ in size many times over, and so do those from
 the board to the goal and from the goal to the board. Small trees foretell large ones well.
@@ -80,15 +80,20 @@ class _Race:
             bound += SINGLE_TILE.step
         return field[0]
 
-    def best_pair(self, database: Database, root: Board) -> Entrant:
-        """The best partner of the first view, and then the best partner of that."""
-        views, leader = range(len(database.look_ups)), 0
-        for _ in range(2):
-            partners = [view for view in views if view != leader]
-            pairs = [Entrant(with_views(database, (leader, view)), root) for view in partners]
-            won = self.winner(pairs, _NODES_IN_A_HEAT)
-            leader = partners[won]
-        return pairs[won]
+    def best_team(self, database: Database, root: Board) -> Entrant:
+        """Views join one by one, each the best partner of those before it.
+
+        The first view starts the team, and keeps its place only if it wins it at the end.
+        """
+        size, team = len(self._sweep.database.look_ups), [0]
+        for _ in range(size):
+            team = team[1 - size :]
+            others = [view for view in range(len(database.look_ups)) if view not in team]
+            padded = [(*team, *[view] * (size - len(team))) for view in others]
+            entrants = [Entrant(with_views(database, views), root) for views in padded]
+            won = self.winner(entrants, _NODES_IN_A_HEAT)
+            team.append(others[won])
+        return entrants[won]
 
 
 def _turned(moves: Moves, backwards: bool) -> Moves:
@@ -122,7 +127,7 @@ class _Guesses:
 
 
 class RacingSearch:
-    """`search` takes the easy boards as it is. It has a PatternSweep with two views."""
+    """`search` takes the easy boards as it is. It has a PatternSweep, whose views are replaced."""
 
     def __init__(self, search: Search, collection: Collection, guesser: Guesser) -> None:
         assert isinstance(search.sweep, PatternSweep)
@@ -141,7 +146,7 @@ class RacingSearch:
             return first._replace(status=limit)
 
         race, ends = _Race(self._sweep, first, context, budget), [(board, goal), (goal, board)]
-        finalists = [race.best_pair(self._collection.towards(to), root) for root, to in ends]
+        finalists = [race.best_team(self._collection.towards(to), root) for root, to in ends]
         # The better end shows later than the better partitions do.
         backwards = race.winner(finalists, 10 * _NODES_IN_A_HEAT) == 1
         root, target = ends[backwards]

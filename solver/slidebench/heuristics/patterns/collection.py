@@ -107,7 +107,7 @@ class Collection:
         return np.array([list(map(row, view)) for view in self.partitions(home)], LOOK_UP)
 
     def towards(self, target: Board) -> Database:
-        """With a view for each partition. That is too many for a heuristic: a search takes two."""
+        """With a view for each partition. That is too many for a heuristic: a search takes three."""
         look_ups = self._look_ups(blank_cell(target))
         space = ranks.space_of(self.shape, (self._tiles,) * look_ups.shape[1])
         return new_database(space, self.load(), look_ups, target)
@@ -118,5 +118,5 @@ COLLECTION = Collection(COLLECTION_SHAPE, tiles=6, most_spread=32, most_in_all=1
 
 
 def open_collection(goal: Goal, collection: Collection) -> Database:
-    """Its two most compact partitions."""
-    return with_views(collection.towards(goal.inner_tiles), (0, 1))
+    """Its three most compact partitions. A fourth would cost more time than it saves."""
+    return with_views(collection.towards(goal.inner_tiles), (0, 1, 2))

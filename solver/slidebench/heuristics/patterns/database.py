@@ -1,4 +1,4 @@
-"""Pattern databases as a heuristic: the sum over the patterns, in the best of up to two views.
+"""Pattern databases as a heuristic: the sum over the patterns, in the best of up to three views.
 
 A *view* is a partition of the tiles, with a table for each pattern. The state holds each view's
 sum. IDA* has a faster way to the same values, in `pattern_sweep`.
@@ -57,7 +57,8 @@ class Database(NamedTuple):
         return state
 
     def estimate(self, state: int) -> int:
-        return max(state >> _SUM_BITS, state & (1 << _SUM_BITS) - 1)
+        one_sum = (1 << _SUM_BITS) - 1
+        return max(state >> 2 * _SUM_BITS, state >> _SUM_BITS & one_sum, state & one_sum)
 
 
 def look_up_row(first_bit: int, members: int, frame_cell: Board) -> tuple[Any, ...]:
