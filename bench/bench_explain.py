@@ -25,7 +25,7 @@ def timed(work, *arguments, **options):
     return work(*arguments, **options), time.process_time() - began
 
 
-@pytest.mark.parametrize("table", ["6-6-3", "7-8"])
+@pytest.mark.parametrize("table", ["7-1-7", "7-8"])
 def test_the_courses_board_against_a_search_of_each_position(benchmark, figure, table):
     goal, board = read_board(CHALLENGE)
     oracle, moves = Oracle(goal, table), solve_by_phases(board[None], goal).solutions.moves
@@ -41,7 +41,7 @@ def test_the_courses_board_against_a_search_of_each_position(benchmark, figure, 
 
 @pytest.mark.parametrize(
     ("size", "table", "count"),
-    [("3x3", "exact", 100_000), ("4x4", "6-6-3", 1000), ("4x4", "7-8", 1000)],
+    [("3x3", "exact", 100_000), ("4x4", "7-1-7", 1000), ("4x4", "7-8", 1000)],
 )
 def test_the_losses_of_phase_against_solving_optimally(benchmark, figure, size, table, count):
     goal = goal_of(size)

@@ -59,15 +59,17 @@ def korfs(shared):
     return as_boards(row["tiles"].split() for row in reference_rows(shared, "korf100.csv"))
 
 
-@pytest.mark.parametrize("heuristic", ["5-5-5", "6-6-3", "7-8"])
+@pytest.mark.parametrize("heuristic", ["5-5-5", "6-6-3", "7-1-7", "7-8"])
 def test_korfs_100(benchmark, figure, shared, yardstick, heuristic):
     result = race(benchmark, searcher(heuristic), yardstick, np.tile(korfs(shared), (3, 1)), 12)
     report(figure, f"Korf's 100, {heuristic}", *result)
 
 
-def test_uniform_boards(benchmark, figure, yardstick):
+@pytest.mark.parametrize("heuristic", ["7-1-7", "7-8"])
+def test_uniform_boards(benchmark, figure, yardstick, heuristic):
     boards = uniform_boards(goal_of("4x4").shape, 0, 0, 1000)
-    report(figure, "1,000 uniform, 7-8", *race(benchmark, searcher("7-8"), yardstick, boards, 10))
+    result = race(benchmark, searcher(heuristic), yardstick, boards, 10)
+    report(figure, f"1,000 uniform, {heuristic}", *result)
 
 
 @pytest.mark.parametrize(
@@ -111,30 +113,19 @@ def test_two_cores_on_one_board(benchmark, figure):
     figure("  in nodes per second", nodes[2] / two / (nodes[1] / one), "times one")
 
 
-@pytest.mark.parametrize("number", [38, 40, 25])
-def test_5x5(benchmark, figure, shared, number):
-    row, solve = (
-        reference_rows(shared, "korf_felner_24.csv")[number - 1],
-        searcher("6-6-6-6", "5x5"),
-    )
-    (answer,) = benchmark.pedantic(solve, [as_boards([row["tiles"].split()])])
-    assert len(answer.moves) == int(row["optimal"])
-    nodes = f"{answer.nodes:,} nodes against {int(row['pdb6666_nodes']):,} published"
-    figure(
-        f"5x5 board {number}", f"{row['optimal']} moves, {nodes}, {benchmark.stats['min']:.1f} s"
-    )
-
-
-@pytest.mark.parametrize("size", ["3x4", "4x4", "5x5"])
-def test_building(benchmark, figure, tmp_path, size):
-    cost = benchmark.pedantic(
-        command, ["tables", "build", size], {"SLIDEBENCH_CACHE": str(tmp_path)}
-    )
+@pytest.mark.parametrize(
+    ("size", "name"),
+    [("3x4", "exact"), ("4x4", "7-1-7"), ("4x4", "7-8"), ("5x5", "6-6-6-6"), ("5x5", "collection")],
+)
+def test_building(benchmark, figure, tmp_path, size, name):
+    arguments = "tables", "build", size, "--heuristic", name
+    cost = benchmark.pedantic(command, arguments, {"SLIDEBENCH_CACHE": str(tmp_path)})
     (table,) = tmp_path.glob("tables/*.table")
     text = (
         f"{table.stat().st_size / 1e6:.0f} MB, {cost.seconds:.1f} s, peak {cost.megabytes:.0f} MB"
     )
-    figure(f"tables build {size}, compiling included", text)
+    figure(f"tables build {size}, {name}, compiling included", text)
+    table.unlink()
 
 
 def test_slidingpuzzle(benchmark, figure, tmp_path):

@@ -10,11 +10,15 @@ import statistics
 import subprocess
 import sys
 from contextlib import ExitStack, nullcontext
+from functools import partial
+from itertools import starmap
 
 import pytest
 
-from helpers import ROOT
+import slidebench as sb
+from helpers import ROOT, reference_rows
 from measure import command, one_core
+from slidebench.files import cache_folder
 
 BASELINE = os.environ.get("SLIDEBENCH_BASELINE", "1032dca")
 ROUNDS = int(os.environ.get("SLIDEBENCH_ROUNDS", 9))
@@ -52,18 +56,18 @@ for line in sys.stdin:
     print(eval(line), flush=True)
 """
 SEARCH = "solving(sb.scramble('4x4', {}), 'optimal:heuristic={}', max_nodes=3 * 10**6)"
+SHORT_SIZES = "5x5", "6x6", "7x7"
 WORK = {
     "IDA*, manhattan": SEARCH.format(15, "manhattan"),
     "IDA*, linear conflict": SEARCH.format(8, "linear-conflict"),
     "IDA*, walking distance": SEARCH.format(12, "walking-distance"),
     "IDA*, 6-6-3": SEARCH.format(100, "6-6-3"),
     "IDA*, 7-8": f"sb.build_table('4x4') and {SEARCH.format(500, '7-8')}",
-    "IDA*, 5x5": "solving(sb.scramble('5x5', 2), 'optimal', max_nodes=3 * 10**6)",
+    "IDA*, 5x5": "solving(sb.scramble('5x5', 2), 'optimal:heuristic=6-6-6-6', max_nodes=3 * 10**6)",
     "IDA*, small boards": "solving(sb.scramble('3x3', 3000), 'optimal:heuristic=manhattan')",
     "exact table": "solving(sb.scramble('3x3', 50_000), 'optimal')",
     "phase": "solving(sb.scramble('4x4', 200_000), 'phase')",
-    "short, 6x6": "solving(sb.scramble('6x6', 2), 'short:effort=2')",
-    "short, 30x30": "solving(sb.scramble('30x30', 1), 'short:effort=1')",
+    **{f"short, {size}": f"solving(sb.scramble('{size}', 1), 'short')" for size in SHORT_SIZES},
     "a whole run of phase": "timed(run, sb.scramble('4x4', 200_000), 'phase')",
     "an outside function": "timed(run, sb.scramble('4x4', 20_000, walk=0), pace)",
     "an outside program": "timed(run, sb.scramble('4x4', 20_000, walk=0), PROGRAM)",
@@ -110,17 +114,56 @@ def time_ratio(before, after, rounds=ROUNDS, cores=one_core):
     return statistics.median(ratios[1:])
 
 
-@pytest.mark.parametrize("name", WORK)
-def test_work(benchmark, figure, sides, tmp_path_factory, name):
-    def helper(environment):
+@pytest.fixture
+def helper(tmp_path_factory):
+    """Starts a side's process; gives a function from an expression to the number that it yields."""
+
+    def start(environment):
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
         options |= {"env": os.environ | environment, "cwd": tmp_path_factory.mktemp("work")}
         process = stack.enter_context(subprocess.Popen([sys.executable, "-c", HELPER], **options))
-        return lambda: process.stdin.write(WORK[name] + "\n") and float(process.stdout.readline())
+        return lambda work: process.stdin.write(work + "\n") and float(process.stdout.readline())
 
     with one_core(), ExitStack() as stack:
-        ratio = benchmark.pedantic(time_ratio, [helper(side) for side in sides])
+        yield start
+
+
+@pytest.mark.parametrize("name", WORK)
+def test_work(benchmark, figure, sides, helper, name):
+    ratio = benchmark.pedantic(time_ratio, [partial(helper(side), WORK[name]) for side in sides])
     figure(name, f"{ratio:.2f} of the time at {BASELINE}")
+
+
+def test_the_eight_easiest_5x5_boards(benchmark, figure, shared, sides, helper):
+    """Of Korf and Felner's, by their nodes. Each side has its best table, in the user's cache."""
+    rows = reference_rows(shared, "korf_felner_24.csv")
+    easiest = sorted(range(len(rows)), key=lambda n: int(rows[n]["pdb6666_nodes"]))[:8]
+    sb.build_table("5x5")
+    helpers = [helper(side | {"SLIDEBENCH_CACHE": str(cache_folder())}) for side in sides]
+
+    def in_turns(turn, number):
+        work = f"solving([{rows[number]['tiles']!r}], 'optimal')"
+        times = {side: side(work) for side in helpers[:: 1 if turn % 2 else -1]}
+        return [times[side] for side in helpers]
+
+    times = benchmark.pedantic(lambda: list(starmap(in_turns, enumerate(easiest))))
+    for number, (before, after) in zip(easiest, times, strict=True):
+        figure(f"5x5 board {number + 1}", f"{after:.1f} s against {before:.1f} s")
+    before, after = map(sum, zip(*times, strict=True))
+    figure("  all", f"{after:.0f} s against {before:.0f} s, {before / after:.2f} times as fast")
+
+
+def test_the_first_run(benchmark, figure, sides, tmp_path):
+    """`slidebench run` with an empty cache, on all cores."""
+
+    def run(side):
+        shutil.rmtree(tmp_path / "new", ignore_errors=True)
+        cache = {"SLIDEBENCH_CACHE": str(tmp_path / "new/cache")}
+        return command("run", "--out", tmp_path / "new/run", **side | cache).seconds
+
+    times = benchmark.pedantic(lambda: [list(map(run, sides)) for _ in range(3)])
+    before, after = map(statistics.median, zip(*times, strict=True))
+    figure("the first run", f"{after:.1f} s against {before:.1f} s at {BASELINE}")
 
 
 @pytest.mark.parametrize("name", COMMANDS)

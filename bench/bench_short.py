@@ -1,4 +1,4 @@
-"""The solver `short`: length against time, at each effort. It takes half an hour on two cores.
+"""The solver `short`: length against time, at each effort. It takes an hour on two cores.
 
 Each core solves a board of its own. SHORT_BOARDS (default 100) is the number of published boards
 at efforts 1 to 3; slower cases take a share of it. The plot goes to .benchmarks/short.svg.
@@ -15,15 +15,13 @@ from matplotlib.figure import Figure
 import slidebench as sb
 from helpers import ROOT, reference_rows
 from measure import command
-from slidebench.puzzle.shape import Shape
 from slidebench.solvers.catalog import SOLVERS
-from slidebench.solvers.short.solver import WIDTHS
-from slidebench.solvers.short.stages import beam_width
+from slidebench.solvers.short.passes import WIDTHS
 
 DEFAULT_EFFORT = SOLVERS["short"].options["effort"].default
 BOARDS = int(os.environ.get("SHORT_BOARDS", "100"))
 PLOT = ROOT / ".benchmarks/short.svg"
-PUBLISHED_SHARE = {1: 1, 2: 1, 3: 1, 4: 0.1, 5: 0.1}
+PUBLISHED_SHARE = {1: 1, 2: 1, 3: 1, 4: 0.3, 5: 0.3}
 UNIFORM_SHARE = {10: 0.1, 30: 0.04, 100: 0.02}
 PANELS = {
     "DeepCubeA": "DeepCubeA's test boards",
@@ -104,11 +102,18 @@ def test_published_boards(solved, record, shared, side, effort):
 @pytest.mark.parametrize("side", UNIFORM_SHARE, ids="{0}x{0}".format)
 @pytest.mark.parametrize("effort", [1, 2, DEFAULT_EFFORT], ids="effort{}".format)
 def test_uniform_boards(solved, record, side, effort):
-    widths = {beam_width(Shape(side, side), WIDTHS[each]) for each in (1, effort)}
-    if effort != 1 and len(widths) == 1:
-        pytest.skip("the beam is as narrow as at effort 1")
     frame = solved(sb.scramble((side, side), count(UNIFORM_SHARE[side])), f"short:effort={effort}")
     record(frame, effort, "the lower bound", frame.lower_bound)
+
+
+def test_lightly_shuffled_boards(solved, figure):
+    frame = solved(sb.scramble("50x50", count(1), walk=200), "short")
+    lengths, seconds = frame.raw_length, frame.cpu_seconds.mean()
+    figure(
+        f"short on {len(frame)} 50x50 after 200 steps",
+        f"{lengths.mean():.1f} moves, at most {lengths.max()}, {(lengths > 200).sum()} over 200, "
+        f"{seconds:.3g} CPU s per board",
+    )
 
 
 @pytest.mark.parametrize("size", ["2x30", "3x30"])

@@ -337,6 +337,30 @@ def short_cost(board, width, home, weights):
     return total
 
 
+def learned_cost(board, side, home, weights):
+    """A learned score, in 64ths and not rounded. `board` gives each cell's goal cell."""
+    grid, total = np.arange(side * side).reshape(side, side), 0
+    for view in (np.rot90(face, turns).ravel() for face in (grid, grid.T) for turns in range(4)):
+        tile_in = {view[cell]: view[tile] for cell, tile in enumerate(board) if tile != home}
+        seen_home, blank = view[home], view[board.index(home)]
+        tables, inputs = float(weights.blank[seen_home, blank]), weights.bias[seen_home].astype(int)
+        for cell, tile in tile_in.items():
+            steps = abs(cell // side - tile // side) + abs(cell % side - tile % side)
+            tables += int(weights.away[tile, cell]) + int(weights.lag[seen_home, tile, steps])
+            if cell + 1 in tile_in and (cell + 1) % side:
+                tables += int(weights.beside[tile, tile_in[cell + 1]])
+            inputs += weights.rows[tile, cell]
+        for (cell, tile), (later, other) in combinations(sorted(tile_in.items()), 2):
+            rows, columns = zip(
+                *(divmod(at, side) for at in (cell, tile, later, other)), strict=True
+            )
+            in_line = len(set(rows)) == 1 or len(set(columns)) == 1
+            tables += int(weights.conflict[0]) * (in_line and tile > other)
+        outputs = weights.output_by_blank[blank] + weights.output_by_home[seen_home]
+        total += tables / 32 + np.maximum(inputs, 0) @ outputs / 1024
+    return total
+
+
 def by_solver(frame, column):
     """A row for each board and a column for each solver, on the boards that all solved."""
     solved = frame[frame.status == "solved"]

@@ -106,7 +106,7 @@ def test_a_table_that_the_container_cannot_hold_is_refused(confine, monkeypatch,
     groups, mounts, files = SETTINGS["docker"]
     confine(groups, mounts, files | {"v2/memory.current": 24 * GB // 10})
     monkeypatch.setenv("SLIDEBENCH_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(sb.ResourceError, match="of memory to build and 100 MB are free"):
+    with pytest.raises(sb.ResourceError, match="of memory, and 100 MB are free"):
         sb.build_table("4x4")
 
 

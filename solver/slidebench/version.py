@@ -1,3 +1,3 @@
 """The release number, which the build reads too."""
 
-__version__ = "1.1.0.dev0"
+__version__ = "1.1.0"

@@ -47,7 +47,7 @@ def test_a_damaged_table_is_noticed_and_rebuilt(damage, capsys):
 )
 def test_too_little_room_is_told_before_building(monkeypatch, call, answer, what):
     monkeypatch.setattr(call, lambda *_: SimpleNamespace(total=10**9, **{answer: 10**8}))
-    with pytest.raises(sb.ResourceError, match=f"MB of {what} to build and 100 MB are free"):
+    with pytest.raises(sb.ResourceError, match=f"MB of {what}, and 100 MB are free"):
         sb.build_table("4x4")
     assert not sb.list_tables()
 
@@ -84,7 +84,7 @@ def test_a_big_table_waits_for_tables_build(capsys):
 def test_5x5_takes_the_collection_once_it_is_built(capsys):
     goal = goal_of("5x5", "snail")
     assert IdaSolver().choose(goal)["heuristic"] == "6-6-6-6"
-    assert "makes the faster collection (1,327 MB)" in capsys.readouterr().err
+    assert "makes the faster collection (2,389 MB)" in capsys.readouterr().err
     with pytest.raises(sb.InputError, match="--heuristic collection"):
         IdaSolver("collection").choose(goal)
     with pytest.raises(sb.UnsupportedError, match="collection is for 5x5"):
@@ -120,7 +120,7 @@ def test_the_5x5_tables(shared):
     assert sb.solve(rows[39]["tiles"], "optimal").raw_length == int(rows[39]["optimal"]) == 82
     boards = sb.scramble("5x5", 12, walk=90, goal="snail")
     expected = [sb.solve(board, "optimal", goal="snail").raw_length for board in boards]
-    assert sb.build_table("5x5").stat().st_size == 1_327_392_016
+    assert sb.build_table("5x5").stat().st_size == 2_389_305_616
     assert [sb.solve(board, "optimal", goal="snail").raw_length for board in boards] == expected
     for row in (rows[number - 1] for number in (40, 38, 44)):
         assert sb.solve(row["tiles"], "optimal").raw_length == int(row["optimal"])

@@ -25,7 +25,7 @@ from slidebench.solvers.harness import answer_for
 from slidebench.solvers.optimal import reference_engine
 
 SHAPE = Shape(3, 3)
-SMALL = Collection(SHAPE, tiles=4, most_spread=10, most_in_all=20)
+SMALL = Collection(SHAPE, tiles=4, most_spread=10)
 HARDEST = as_boards([(8, 0, 6, 5, 4, 7, 2, 3, 1)])[0]  # 31 moves
 
 
@@ -75,7 +75,15 @@ def test_a_turned_table_gives_what_a_partitions_own_does(home):
 
 @pytest.mark.parametrize(
     ("home", "threads", "detour"),
-    [(0, 1, None), (1, 1, None), (4, 1, None), (0, 2, None), (0, 1, ()), (4, 1, (0, 3))],
+    [
+        (0, 1, None),
+        (1, 1, None),
+        (4, 1, None),
+        (0, 2, None),
+        (0, 1, ()),
+        (4, 1, (0, 3)),
+        (4, 1, (0, 3) * 2),
+    ],
 )
 def test_solutions_are_shortest_from_either_end(home, threads, detour, monkeypatch):
     goal, ends, turned = goal_with_blank_in("3x3", home), set(), racing._turned  # noqa: SLF001
@@ -126,6 +134,6 @@ def test_every_limit_gives_a_true_bound_and_the_next_board_is_unaffected():
 def test_the_5x5_collection_serves_every_home_and_keeps_its_layout():
     """Its cached table is found by name alone."""
     counts = [len(COLLECTION.partitions(home)) for home in (0, 1, 2, 6, 7, 12)]
-    assert counts == [139, 35, 40, 26, 28, 58]
+    assert counts == [557, 336, 203, 320, 264, 168]
     layout = repr(list(map(tuple, COLLECTION._stored)))  # noqa: SLF001
-    assert xxhash.xxh32_hexdigest(layout.encode()) == "61a5356f"
+    assert xxhash.xxh32_hexdigest(layout.encode()) == "3a5d9be0"

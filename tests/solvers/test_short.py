@@ -1,12 +1,15 @@
+import json
 import threading
 from itertools import product
 
 import numpy as np
 import pytest
+import xxhash
 from hypothesis import given
 from hypothesis import strategies as st
 
 import naive
+import slidebench as sb
 from helpers import goal_of, goal_with_blank_in
 from slidebench.errors import InputError
 from slidebench.heuristics.linear_conflict import lower_bounds
@@ -22,8 +25,9 @@ from slidebench.search.limits import Context, Limits
 from slidebench.solvers.factory import built_in_solver
 from slidebench.solvers.phase.method import solve_by_phases
 from slidebench.solvers.short import beam, score, stages
+from slidebench.solvers.short.passes import Pass, both_ways, solve_by_beams
 from slidebench.solvers.short.remainder import Remainder, place_next_tile
-from slidebench.solvers.short.solver import ShortSolver, solve_by_beams
+from slidebench.solvers.short.solver import VERSION, ShortSolver
 
 
 def shuffled(goal, count=1):
@@ -31,7 +35,8 @@ def shuffled(goal, count=1):
 
 
 def solver_for(goal, effort=1):
-    return ShortSolver(effort).prepare(goal, {}).solve
+    solver = ShortSolver(effort)
+    return solver.prepare(goal, solver.choose(goal)).solve
 
 
 def checked_length(goal, board, moves):
@@ -41,9 +46,9 @@ def checked_length(goal, board, moves):
 
 def staged_length(goal, board, width):
     """Without the phase method's solution to fall back on."""
-    solving = stages.Stages(board, goal, width, Context())
-    solving.run()
-    return checked_length(goal, board, solving.rest.moves)
+    rest = Remainder(board, goal.inner_tiles, goal.shape)
+    moves = stages.Stages(rest, width, 10**6, stages.Meter(Context())).solve()
+    return checked_length(goal, board, moves)
 
 
 def phase_length(goal, board):
@@ -59,13 +64,11 @@ def goals_and_boards(draw, longest=8):
 
 @given(goals_and_boards(), st.sampled_from([stages.WHOLE, stages.ROUGH, stages.LAST_ROW]))
 def test_a_move_changes_the_cost_as_counting_afresh_does(case, weights):
-    rest = Remainder(case[1], case[0])
+    rest = Remainder(case[1], case[0].inner_tiles, case[0].shape)
     shape, home, tiles = rest.shape, rest.home, rest.tiles
     tables, cells = score.new_scoring(shape, home, weights), score.field_cells(shape)
-    field = np.arange(len(tables.inside), dtype=np.int32)
-    field[cells] = cells[tiles]
     blank = tiles.tolist().index(home)
-    search = beam.new_beam(1, field, cells[blank])
+    search = beam.new_beam(1, score.field_of(shape, tiles), cells[blank], 10)
     beam.begin(search, tables)
     children = search.children[: search.cursor[0]["children"]]
     assert len(children) >= 2
@@ -95,7 +98,7 @@ def test_even_narrow_beams_finish_on_any_shape_and_goal(case, width):
 
 @given(goals_and_boards())
 def test_the_scripted_step_always_makes_progress(case):
-    rest = Remainder(case[1], case[0])
+    rest = Remainder(case[1], case[0].inner_tiles, case[0].shape)
     rest.drop_solved_rows()
     while rest.shape.height > 2:
         before = rest.unsolved
@@ -107,7 +110,7 @@ def test_the_scripted_step_always_makes_progress(case):
 @given(goals_and_boards(6))
 def test_never_longer_than_trimmed_phase(case):
     goal, board = case
-    moves = solve_by_beams(goal, 4, board, Context()).moves
+    moves = solve_by_beams(goal, both_ways(4), board, Context()).moves
     assert checked_length(goal, board, moves) <= phase_length(goal, board)
 
 
@@ -122,7 +125,9 @@ def test_named_goals(size, name):
     assert checked_length(goal, board, answer.moves) < phase_length(goal, board)
 
 
-@pytest.mark.parametrize(("side", "count", "most"), [(5, 10, 1.5), (10, 2, 1.7), (45, 1, 2)])
+@pytest.mark.parametrize(
+    ("side", "count", "most"), [(5, 10, 1.4), (7, 3, 1.45), (10, 2, 1.7), (45, 1, 2)]
+)
 def test_lengths_stay_near_the_lower_bound(side, count, most):
     """45x45 also needs the drift cancelled, and more moves than one beam's path holds."""
     goal = goal_of((side, side))
@@ -131,13 +136,57 @@ def test_lengths_stay_near_the_lower_bound(side, count, most):
     assert total < most * lower_bounds(boards, goal).sum()
 
 
-def test_more_effort_gives_shorter_solutions():
-    goal = goal_of((6, 6))
-    totals = [
-        sum(len(solver_for(goal, effort)(board, Context()).moves) for board in shuffled(goal, 4))
+@pytest.mark.parametrize("size", [(6, 6), (4, 7)])
+def test_more_effort_is_never_longer_and_often_shorter(size):
+    goal = goal_of(size)
+    less, more = (
+        np.array([len(solver_for(goal, effort)(b, Context()).moves) for b in shuffled(goal, 4)])
         for effort in (1, 2)
-    ]
-    assert totals[1] < totals[0]
+    )
+    assert (more <= less).all() and (more < less).any()
+
+
+@given(goals_and_boards(6), st.lists(st.tuples(*[st.integers(0, 100)] * 2), max_size=3))
+def test_a_pass_over_any_stretch_leaves_a_solution_that_is_no_longer(case, stretches):
+    goal, board = case
+    passes = [Pass(64, *ends) for ends in stretches]
+    before, after = (
+        checked_length(goal, board, solve_by_beams(goal, some, board, Context()).moves)
+        for some in (passes[:-1], passes)
+    )
+    assert after <= before
+
+
+def test_a_lightly_shuffled_board_gets_no_more_moves_than_its_shuffle():
+    """The passes of effort 1 alone give it 216."""
+    goal = goal_of("50x50")
+    board = np.array(sb.scramble("50x50", 3, walk=200), Tile).reshape(3, -1)[1]
+    assert checked_length(goal, board, solver_for(goal)(board, Context()).moves) <= 200
+
+
+def test_a_run_of_another_version_opens_but_is_not_resumed(scratch):
+    def run():
+        return sb.run(sb.scramble("3x6", 3), "short:effort=1", out="run", jobs=1, report=False)
+
+    path = run().folder / "manifest.json"
+    manifest = json.loads(path.read_text())
+    assert manifest["choices"]["short:effort=1"]["3x6 blank 0"].pop("version") == "2"
+    path.write_text(json.dumps(manifest))
+    assert len(run().frame) == 3
+    max(path.parent.glob("shards/*.parquet")).unlink()
+    with pytest.raises(InputError, match="begun with version 1 of the solver short"):
+        run()
+
+
+@pytest.mark.parametrize(
+    ("size", "digest"),
+    [("5x5", "e5c20e03"), ("6x6", "64a6deca"), ("7x7", "c9043593"), ("9x8", "9c4ab664")],
+)
+def test_the_version_stands_for_these_answers(size, digest):
+    """If they change, raise VERSION, so that no resumed run mixes old and new."""
+    goal = goal_of(size)
+    moves = [solver_for(goal)(board, Context()).moves for board in shuffled(goal, 3)]
+    assert (VERSION, xxhash.xxh32_hexdigest(np.concatenate(moves))) == ("2", digest)
 
 
 @pytest.mark.parametrize("size", [(5, 5), (2, 256), (256, 256)])

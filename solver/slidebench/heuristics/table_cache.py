@@ -6,7 +6,6 @@ whenever a process opens it.
 """
 
 import mmap
-import shutil
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -28,7 +27,7 @@ from slidebench.files import (
 from slidebench.output import note, progress_bar
 from slidebench.puzzle.board import Ints
 from slidebench.puzzle.shape import Shape
-from slidebench.quotas import usable_memory
+from slidebench.room import require_disk, require_memory
 from slidebench.text import megabytes
 
 _SUFFIX = ".v1.table"
@@ -99,17 +98,10 @@ def _open(path: Path) -> Ints | None:
 
 
 def _check_room(recipe: Recipe) -> None:
-    disk_cure = f"free some in {tables_folder()}, or point SLIDEBENCH_CACHE elsewhere"
-    memory_cure = "close other programs, or give the container or batch job more"
-    for what, needed, free, cure in [
-        ("disk", recipe.disk, shutil.disk_usage(tables_folder()).free, disk_cure),
-        ("memory", recipe.memory, usable_memory().available, memory_cure),
-    ]:
-        if needed > free:
-            raise ResourceError(
-                f"table {recipe.name} needs {megabytes(needed)} of {what} to build and "
-                f"{megabytes(free)} are free: {cure}"
-            )
+    what = f"building the table {recipe.name}"
+    require_disk(tables_folder(), recipe.disk, what, "make room, or set SLIDEBENCH_CACHE")
+    cure = "close other programs, or give the container or batch job more"
+    require_memory(recipe.memory, what, cure)
 
 
 def _build(recipe: Recipe, path: Path) -> Ints:

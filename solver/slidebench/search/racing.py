@@ -4,9 +4,11 @@ For one board, the trees of two partitions differ in size many times over, and s
 the board to the goal and from the goal to the board. Small trees foretell large ones well.
 
 The last pass costs most, and is needless if a solution as short as its bound is known. So a
-beam search *guesses* one, with wider beams as the passes grow.
+beam search *guesses* one, with wider beams as the passes grow. A guess also tells which pass will
+be the last to run, and that one covers the pass before it, which is left out.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,12 +23,13 @@ from slidebench.search.ida import SINGLE_TILE, Search, Solve, allowance
 from slidebench.search.limits import Budget, Context
 from slidebench.search.pattern_sweep import PatternSweep
 
-_NODES_BEFORE_A_RACE = 2_000_000  # about what a race costs
+_NODES_BEFORE_A_RACE = 4_000_000  # about what a race costs
 _NODES_IN_A_HEAT = 30_000  # if all did as well as the best; a smaller heat decides nothing
 _ONE_IN = 8  # of the entrants goes on after a heat
 _HOPELESS = 3  # times the nodes of the best so far: such an entrant is stopped
 # A guess then takes about a tenth of the time so far. Wider beams seldom find anything shorter.
 _NODES_PER_WIDTH, _NARROWEST_GUESS, _WIDEST_GUESS = 4_000, 200, 500_000
+_GROWTH = 8  # from one pass to the next
 
 Guesser = Callable[[int, Board, Context], Answer]  # takes the beam's width first
 
@@ -67,16 +70,16 @@ class _Race:
     def winner(self, entrants: list[Entrant], least_nodes: int) -> int:
         """The number of the one with the smallest tree. Only heats of `least_nodes` count."""
         field, bound = list(range(len(entrants))), self._place(entrants[0])
-        counts = [0] * len(field)
+        fewest = 0  # the best one's nodes in the last heat
         while len(field) > 1:
-            if min(counts) * len(field) >= least_nodes or bound >= self._proven:
-                kept = 1 + (len(field) - 1) // _ONE_IN
-                field, counts = field[:kept], counts[:kept]
+            if fewest * len(field) >= least_nodes or bound >= self._proven:
+                field = field[: 1 + (len(field) - 1) // _ONE_IN]
                 continue
-            ranked = sorted(
-                zip(self._heat([entrants[n] for n in field], bound), field, strict=True)
-            )
-            counts, field = map(list, zip(*ranked, strict=True))
+            # If even the leader's tree is too small to count, the others need not run.
+            (fewest,) = self._heat([entrants[field[0]]], bound)
+            if fewest * len(field) >= least_nodes or bound + SINGLE_TILE.step >= self._proven:
+                counts = self._heat([entrants[number] for number in field], bound)
+                field, fewest = [n for _, n in sorted(zip(counts, field, strict=True))], min(counts)
             bound += SINGLE_TILE.step
         return field[0]
 
@@ -88,12 +91,11 @@ class _Race:
         size, team = len(self._sweep.database.look_ups), [0]
         for _ in range(size):
             team = team[1 - size :]
-            others = [view for view in range(len(database.look_ups)) if view not in team]
-            padded = [(*team, *[view] * (size - len(team))) for view in others]
+            places = size - len(team)
+            padded = [(*team, *[view] * places) for view in range(len(database.look_ups))]
             entrants = [Entrant(with_views(database, views), root) for views in padded]
-            won = self.winner(entrants, _NODES_IN_A_HEAT)
-            team.append(others[won])
-        return entrants[won]
+            team.append(self.winner(entrants, _NODES_IN_A_HEAT))
+        return entrants[team[-1]]
 
 
 def _turned(moves: Moves, backwards: bool) -> Moves:
@@ -106,24 +108,36 @@ class _Guesses:
     def __init__(self, guesser: Guesser, board: Board, backwards: bool, weight: float) -> None:
         self._guesser, self._board, self._backwards = guesser, board, backwards
         self._weight, self._width = weight, _NARROWEST_GUESS
-        self._known: list[Moves] = []
+        self.known: list[Moves] = []
+        self.skipped_to = 0  # the bound of the latest pass, if the one before it was left out
+
+    @property
+    def _shortest(self) -> float:
+        return min(map(len, self.known), default=math.inf)
 
     def __call__(self, solve: Solve) -> None:
-        nodes = sum(solve.nodes)
-        due = min(nodes // _NODES_PER_WIDTH, _WIDEST_GUESS)
-        if not self._settles(solve) and due > self._width:
-            context = replace(solve.context, limits=solve.budget.left_after(nodes))
-            guess, self._width = self._guesser(due, self._board, context), due
+        self.skipped_to, nodes = 0, sum(solve.nodes)
+        if self._shortest > self._weight * solve.bound:
+            self._guess(solve, nodes)
+        if self._is_last_but_one(solve):
+            self._guess(solve, _GROWTH * nodes)  # the guess that would have followed this pass
+        if self._is_last_but_one(solve):
+            self.skipped_to = solve.bound = solve.bound + SINGLE_TILE.step
+        elif self._shortest <= self._weight * solve.bound:
+            solve.outcome = Status.SOLVED, min(self.known, key=len)
+
+    def _is_last_but_one(self, solve: Solve) -> bool:
+        last = solve.bound + SINGLE_TILE.step
+        is_due = self._weight == 1 and last <= solve.context.longest
+        return is_due and last + SINGLE_TILE.step == self._shortest
+
+    def _guess(self, solve: Solve, nodes: int) -> None:
+        if (width := min(nodes // _NODES_PER_WIDTH, _WIDEST_GUESS)) > self._width:
+            context = replace(solve.context, limits=solve.budget.left_after(sum(solve.nodes)))
+            guess, self._width = self._guesser(width, self._board, context), width
             solve.nodes[0] += guess.nodes or 0
             if guess.status == Status.SOLVED:
-                self._known.append(_turned(guess.moves, self._backwards))
-                self._settles(solve)
-
-    def _settles(self, solve: Solve) -> bool:
-        for moves in self._known:
-            if len(moves) <= self._weight * solve.bound:
-                solve.outcome = Status.SOLVED, moves
-        return solve.outcome is not None
+                self.known.append(_turned(guess.moves, self._backwards))
 
 
 class RacingSearch:
@@ -153,12 +167,19 @@ class RacingSearch:
         self._sweep.use(finalists[backwards].database)
         guesses = _Guesses(self._guesser, board, backwards, self._search.weight)
         search = replace(self._search, new_sweep=self._sweep.twin, goal=target, before_pass=guesses)
-        last = search.solve(root, replace(context, limits=budget.left_after(race.nodes)))
-        assert last.nodes and last.numbers
-        expanded = first.numbers["expanded"] + race.expanded + last.numbers["expanded"]
-        return last._replace(
-            moves=_turned(last.moves, backwards),
-            nodes=race.nodes + last.nodes,
-            lower_bound=max(first.lower_bound, last.lower_bound),
-            numbers={**first.numbers, "expanded": expanded},
-        )
+        nodes, expanded = race.nodes, first.numbers["expanded"] + race.expanded
+        proven = first.lower_bound
+        while True:
+            last = search.solve(root, replace(context, limits=budget.left_after(nodes)))
+            assert last.nodes and last.numbers
+            nodes, expanded = nodes + last.nodes, expanded + last.numbers["expanded"]
+            has_gap = last.lower_bound == guesses.skipped_to
+            proven = max(proven, last.lower_bound - SINGLE_TILE.step * has_gap)
+            if last.status != Status.SOLVED or not has_gap:
+                return last._replace(
+                    moves=_turned(last.moves, backwards),
+                    nodes=nodes,
+                    lower_bound=proven,
+                    numbers={**first.numbers, "expanded": expanded},
+                )
+            guesses.known.append(last.moves)  # it beat the guess, but may not be shortest

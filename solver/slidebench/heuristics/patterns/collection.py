@@ -1,6 +1,6 @@
 """A collection: every compact partition of a square board into equal patterns, for any goal.
 
-The turns and mirror images of a pattern share one table, so on 5x5 the tables of 55 patterns
+The turns and mirror images of a pattern share one table, so on 5x5 the tables of 99 patterns
 serve every cell that the goal's blank may be in. Sets of cells are held as bits.
 """
 
@@ -37,9 +37,9 @@ class Collection:
 
     label = "collection"
 
-    def __init__(self, shape: Shape, tiles: int, most_spread: int, most_in_all: int) -> None:
+    def __init__(self, shape: Shape, tiles: int, most_spread: int) -> None:
         self.shape, self.table_name = shape, f"{shape}-{self.label}"
-        self._tiles, self._most_spread, self._most_in_all = tiles, most_spread, most_in_all
+        self._tiles, self._most_spread = tiles, most_spread
         self._grid, self._frames = ranks.grid_of(shape), frames_of(shape)
         self._look_ups = cache(self._new_look_ups)
 
@@ -71,8 +71,7 @@ class Collection:
     def partitions(self, home: int) -> list[tuple[int, ...]]:
         """For a goal with the blank in this cell, the most compact first."""
         covers = self._covers(self._grid.everywhere ^ 1 << home, list(self._spreads))
-        rated = sorted((sum(self._spreads[cells] for cells in cover), cover) for cover in covers)
-        return [cover for spread, cover in rated if spread <= self._most_in_all]
+        return sorted(covers, key=lambda cover: (sum(self._spreads[one] for one in cover), cover))
 
     def _stored_as(self, members: int, home: int) -> tuple[Pattern, int]:
         """The image of a pattern that has a table, and the number of its frame."""
@@ -107,16 +106,17 @@ class Collection:
         return np.array([list(map(row, view)) for view in self.partitions(home)], LOOK_UP)
 
     def towards(self, target: Board) -> Database:
-        """With a view for each partition. That is too many for a heuristic: a search takes three."""
+        """With a view for each partition. That is too many: a search takes three."""
         look_ups = self._look_ups(blank_cell(target))
         space = ranks.space_of(self.shape, (self._tiles,) * look_ups.shape[1])
         return new_database(space, self.load(), look_ups, target)
 
 
 # Its table's name stands for these numbers: with others it needs another.
-COLLECTION = Collection(COLLECTION_SHAPE, tiles=6, most_spread=32, most_in_all=112)
+COLLECTION = Collection(COLLECTION_SHAPE, tiles=6, most_spread=32)
 
 
 def open_collection(goal: Goal, collection: Collection) -> Database:
     """Its three most compact partitions. A fourth would cost more time than it saves."""
-    return with_views(collection.towards(goal.inner_tiles), (0, 1, 2))
+    database = collection.towards(goal.inner_tiles)
+    return with_views(database, tuple(range(len(database.look_ups)))[:3])

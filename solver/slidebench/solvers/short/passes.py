@@ -23,6 +23,8 @@ from slidebench.solvers.short.learned import LEARNED_SHAPES
 from slidebench.solvers.short.remainder import Remainder, place_next_tile
 from slidebench.solvers.short.stages import LimitReachedError, Meter, Stages
 
+WIDTHS = {1: 400, 2: 3_000, 3: 18_000, 4: 70_000, 5: 300_000}  # of the round that an effort adds
+_WIDER_IF_NOT_LEARNED = 2  # the fixed score is quicker, and needs more room
 _NARROWEST = 64
 _DISTANCE_AT_FULL_WIDTH = 350
 
@@ -39,18 +41,15 @@ def both_ways(width: int) -> list[Pass]:
     return [Pass(width, 0, 100), Pass(width, 100, 0)]
 
 
-# What each effort adds to those below it. So more effort never gives a longer solution.
-_ADDED_PASSES = {
-    1: both_ways(500),
-    2: both_ways(5_000),
-    3: both_ways(30_000),
-    4: both_ways(150_000),
-    5: both_ways(600_000),
-}
+def _round(width: int) -> list[Pass]:
+    long = [Pass(width // 3, *ends) for ends in ((0, 75), (100, 25), (75, 0), (25, 100))]
+    halves = [Pass(width // 6, *ends) for ends in ((0, 50), (100, 50), (25, 75))]
+    return both_ways(width) + long + halves
 
 
 def passes_of(effort: int) -> list[Pass]:
-    return [one for level in range(1, effort + 1) for one in _ADDED_PASSES[level]]
+    """Those of the efforts below come first. So more effort never gives a longer solution."""
+    return [one for level in range(1, effort + 1) for one in _round(WIDTHS[level])]
 
 
 def improved(
@@ -64,6 +63,7 @@ def improved(
         rest = Remainder(source, target, shape)
         if shape not in LEARNED_SHAPES:
             rest.crop()
+            widest *= _WIDER_IF_NOT_LEARNED
         # A longer way gets a narrower beam, for the same work; too narrow a one is not worth it.
         distance = rest.distance
         width = widest * _DISTANCE_AT_FULL_WIDTH // max(distance, _DISTANCE_AT_FULL_WIDTH)

@@ -13,10 +13,20 @@ from slidebench.search.limits import Context
 from slidebench.solvers.contract import Choices, Engine, OneByOne, Solver
 from slidebench.solvers.harness import answer_for
 from slidebench.solvers.optimal import reference_engine
+from slidebench.solvers.short.learned import LEARNED_SHAPES
 from slidebench.solvers.short.passes import compile_kernels, passes_of, solve_by_beams
+from slidebench.solvers.short.remainder import Remainder
+from slidebench.solvers.short.stages import is_lightly_shuffled
 
 # Raise it with any change to the beams' answers. Runs pin it; those of version 1 have no entry.
 VERSION = "2"
+# Narrower beams leave loops of the shuffle behind, and going back for them outdoes the shuffle.
+_LEAST_EFFORT_IF_LIGHT = 3
+
+
+def _table_of_version_1(goal: Goal) -> str:
+    """Always this one, since the table decides which shortest solution is found."""
+    return "6-6-3" if goal.shape == (4, 4) else strongest_within(goal, BUILT_ON_DEMAND).label
 
 
 def _solve_optimally(engine: Engine, board: Board, context: Context) -> Answer:
@@ -24,17 +34,23 @@ def _solve_optimally(engine: Engine, board: Board, context: Context) -> Answer:
     return answer_for(engine, board, replace(context, threads=1))[0]
 
 
+def _solve_with_effort(goal: Goal, effort: int, board: Board, context: Context) -> Answer:
+    is_large = goal.shape.cells > LEARNED_SHAPES[-1].cells
+    if is_large and is_lightly_shuffled(Remainder(board, goal.inner_tiles, goal.shape)):
+        effort = max(effort, _LEAST_EFFORT_IF_LIGHT)
+    return solve_by_beams(goal, passes_of(effort), board, context)
+
+
 class ShortSolver(Solver):
     def __init__(self, effort: int) -> None:
-        self._passes = passes_of(effort)
+        self._effort = effort
 
     def choose(self, goal: Goal) -> Choices:
         return {} if is_quick(goal.shape) else {"version": VERSION}
 
     def prepare(self, goal: Goal, choices: Choices) -> OneByOne:
         if is_quick(goal.shape):
-            # Always the quick table, since the table decides which shortest solution is found.
-            optimal = reference_engine(goal, strongest_within(goal, BUILT_ON_DEMAND).label)
+            optimal = reference_engine(goal, _table_of_version_1(goal))
             return OneByOne(partial(_solve_optimally, optimal))
         if (begun := choices.get("version", "1")) != VERSION:
             raise InputError(
@@ -43,4 +59,4 @@ class ShortSolver(Solver):
                 "with the slidebench that began it, or start again with another --out"
             )
         compile_kernels()
-        return OneByOne(partial(solve_by_beams, goal, self._passes))
+        return OneByOne(partial(_solve_with_effort, goal, self._effort))

@@ -22,7 +22,6 @@ WHOLE = Weights()
 # These terms matter only near the end, and conflicts cost a scan of a line.
 ROUGH = Weights(conflict=0, placed=0, pull=0)
 LAST_ROW = Weights(conflict=0, placed=-4, pull=1, last_row=3)
-LIGHT = Weights()
 
 _CELLS_WORTH_ROUGH = 400
 _LIGHT_SHARE = 4  # a board is lightly shuffled below this part of the typical distance
@@ -38,6 +37,10 @@ class LimitReachedError(Exception):
 def _typical_distance(shape: Shape) -> int:
     """About the Manhattan distance of a shuffled board."""
     return shape.cells * sum(shape) // 3
+
+
+def is_lightly_shuffled(rest: Remainder) -> bool:
+    return _LIGHT_SHARE * rest.distance < _typical_distance(rest.shape)
 
 
 class Meter:
@@ -70,7 +73,7 @@ class Stages:
     def __init__(self, rest: Remainder, width: int, longest: int, meter: Meter) -> None:
         self._rest, self._width, self._room, self._meter = rest, width, longest, meter
         self._scoring = lru_cache(maxsize=1)(_scoring_for)  # a row may take many searches
-        self._is_light = _LIGHT_SHARE * rest.distance < _typical_distance(rest.shape)
+        self._is_light = is_lightly_shuffled(rest)
 
     def solve(self) -> Moves | None:
         """The moves, or None if they got too long. A limit raises LimitReachedError."""
@@ -82,13 +85,13 @@ class Stages:
 
     def _run(self) -> None:
         """Each round lowers `unsolved`, and a beam over 2x2 sees all of its 12 boards."""
-        rest, whole = self._rest, LIGHT if self._is_light else WHOLE
+        rest = self._rest
         if rest.shape.cells > _CELLS_WORTH_ROUGH and not self._is_light:
             self._search(ROUGH)
-        self._search(whole)
+        self._search(WHOLE)
         while rest.unsolved:
             if rest.drop_solved_rows():
-                self._search(whole)
+                self._search(WHOLE)
                 continue
             before = rest.unsolved
             self._search(LAST_ROW)
@@ -125,7 +128,7 @@ class Stages:
         grid = field_cells(shape).reshape(shape)
         # The drift is updated between calls, so their size must not depend on the limits.
         budget = min(_NODES_BETWEEN_CHECKS, beam.width * max(16, shape.cells // 8))
-        # A learned score has its own cost for the blank's cell.
+        # A learned score has its own cost for the blank's cell, and few misplaced tiles no drift.
         drifts = not (self._is_light or len(scoring.network.rows))
         if drifts:
             cancel_drift(scoring, beam.field, grid, beam.path[0])
