@@ -83,7 +83,7 @@ WORK = {
 COMMANDS = {
     "--help": ["--help"],
     "a warm solve": ["solve", "14 1 9 6/4 8 12 5/7 2 3 0/10 11 13 15"],
-    "a summary": ["export", ROOT / "reports/example", "--table", "summary"],
+    "a summary": ["export", ROOT / "tests/fixtures/format1/run", "--table", "summary"],
 }
 
 

@@ -16,8 +16,11 @@ from helpers import COMMAND, POSIX, ROOT, TIMINGS, rows_of
 from slidebench.runs.plan import Settings
 from slidebench.runs.upgrades import FORMAT_VERSION
 
-FORMAT_1 = ROOT / "tests/fixtures/format1"
-FINISHED = [pytest.param("outside", marks=POSIX), "options", "given"]
+FIXTURES = ROOT / "tests/fixtures"
+FINISHED = [
+    *(pytest.param(f"format{version}/outside", marks=POSIX) for version in (1, 2)),
+    *("format1/options", "format1/given", "format2/options"),
+]
 
 
 @pytest.fixture
@@ -25,7 +28,7 @@ def stored(scratch):
     """Copy a fixture into the working folder; return its run's default folder."""
 
     def copy(name):
-        shutil.copytree(FORMAT_1 / name, scratch, dirs_exist_ok=True)
+        shutil.copytree(FIXTURES / name, scratch, dirs_exist_ok=True)
         (folder,) = scratch.glob("reports/*")
         return folder.relative_to(scratch)
 
@@ -68,19 +71,43 @@ def test_boards_done_again_give_the_rows_of_the_release(stored, cli, name):
     assert_has_the_stored_rows(rows_of(sb.Run(folder)))
 
 
-def test_a_killed_run_keeps_its_shards_and_its_answers_to_the_unfinished_board(stored, cli):
-    folder = stored("killed")
+@pytest.mark.parametrize("name", ["format2/merged", "format2/imported"])
+def test_a_run_that_solved_nothing_itself_opens_whole(stored, name):
+    run = sb.Run(stored(name))
+    assert not run.partial
+    assert_has_the_stored_rows(run.frame)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+def test_a_set_of_format_2_opens_whole(suffix, capsys):
+    sb.save_boards(sb.read_boards(FIXTURES / f"format2/set.{suffix}"))
+    assert capsys.readouterr().out == (FIXTURES / "format2/set.csv").read_text()
+
+
+def test_every_format_has_fixtures():
+    versions = [json.loads(path.read_text())["format"] for path in FIXTURES.rglob("manifest.json")]
+    assert set(versions) == set(range(1, FORMAT_VERSION + 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "label", "seconds"),
+    [("format1/killed", 3, "b", 1.050145044), ("format2/killed", 2, "a", 1.050153947)],
+)
+def test_a_killed_run_keeps_its_shards_and_its_answers_to_the_unfinished_board(
+    stored, cli, name, board, label, seconds
+):
+    folder = stored(name)
     shards = contents(folder, "shards/*.parquet")
     assert sb.Run(folder).partial
-    assert "9 boards are left" in repeat_the_command(cli, folder)
+    assert f"{12 - board} boards are left" in repeat_the_command(cli, folder)
     run = sb.Run(folder)
     assert_has_the_stored_rows(rows_of(run))
     assert shards.items() <= contents(folder, "shards/*.parquet").items()
-    assert run.frame.query("board == 3 and solver == 'b'").seconds.tolist() == [1.050145044]
+    assert run.frame.set_index(["board", "solver"]).seconds[board, label] == seconds
 
 
 def test_a_resumed_run_is_of_todays_format(stored, cli):
-    folder = stored("given")
+    folder = stored("format1/given")
     max(folder.glob("shards/*.parquet")).unlink()
     repeat_the_command(cli, folder)
     assert json.loads((folder / "manifest.json").read_text())["format"] == FORMAT_VERSION > 1
@@ -90,13 +117,13 @@ def test_a_later_option_moves_no_run_until_it_is_used(stored, cli, monkeypatch):
     later = make_dataclass("Later", [("polish", bool, False)], bases=(Settings,), frozen=True)
     for module in ("slidebench.api.run", "slidebench.runs.manifest"):
         monkeypatch.setattr(import_module(module), "Settings", later)
-    assert "nothing is redone" in repeat_the_command(cli, stored("options"))
+    assert "nothing is redone" in repeat_the_command(cli, stored("format1/options"))
     assert later(polish=True).described == Settings().described | {"polish": True}
 
 
 def test_a_later_measure_is_null_in_old_shards_and_reaches_pandas(stored, scratch):
     """A copy of the package stands in for a later release."""
-    folder = stored("given")
+    folder = stored("format1/given")
     max(folder.glob("shards/*.parquet")).unlink()
     package = shutil.copytree(ROOT / "solver/slidebench", scratch / "later/slidebench")
     for file, place, line in [

@@ -45,7 +45,7 @@ _FINDING_OVER_SECONDS = 3  # the search for a spec gets so many times the time o
 
 def _all_boards(goal: Goal) -> tuple[Boards, Ints]:
     """Nearest to the goal first, with their optimal lengths."""
-    boards = goal.outward(enumerated_boards(goal.shape, 0, math.factorial(goal.shape.cells) // 2))
+    boards = goal.outward(enumerated_boards(goal.shape, 0, goal.shape.solvable_boards))
     lengths = Oracle(goal).distances(boards, Context())
     order = np.argsort(lengths, kind="stable")
     return boards[order], lengths[order]

@@ -1,5 +1,6 @@
 """The height and width of a board."""
 
+import math
 import numbers
 import operator
 import re
@@ -18,6 +19,11 @@ class Shape(NamedTuple):
     @property
     def cells(self) -> int:
         return self.height * self.width
+
+    @property
+    def solvable_boards(self) -> int:
+        """How many can reach any one goal."""
+        return math.factorial(self.cells) // 2
 
     def __str__(self) -> str:
         return f"{self.height}x{self.width}"

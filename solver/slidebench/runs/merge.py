@@ -42,6 +42,10 @@ class _Solver(NamedTuple):
     part: Part
 
 
+def _in_words(choices: dict[str, str]) -> str:
+    return ", ".join(map(" ".join, choices.items())) or "as release 1.0 did"
+
+
 def _difference(ours: _Solver, theirs: _Solver) -> str | None:
     specs = [solver.described["spec"] for solver in (ours, theirs)]
     if specs[0] != specs[1]:
@@ -51,7 +55,7 @@ def _difference(ours: _Solver, theirs: _Solver) -> str | None:
         return "its code or data changed"
     for key in sorted(ours.choices.keys() & theirs.choices.keys()):
         if (chosen := ours.choices[key]) != (other := theirs.choices[key]):
-            return f"it chose {' '.join(chosen.values())}, and then {' '.join(other.values())}"
+            return f"it chose {_in_words(chosen)}, and then {_in_words(other)}"
     return None
 
 

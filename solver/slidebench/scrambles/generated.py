@@ -1,6 +1,5 @@
 """Sets that are made on demand, so that they take no memory whatever their size."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -50,7 +49,7 @@ class GeneratedSet(BatchedSet):
 
     def _total(self, goal: Goal) -> int:
         if self.depth is None:
-            return math.factorial(goal.shape.cells) // 2
+            return goal.shape.solvable_boards
         from slidebench.scrambles.depth import level_of
 
         return len(level_of(goal, self.depth))

@@ -3,7 +3,6 @@
 They draw on the streams of `GeneratedSet`, so a depth has the same boards alone or among others.
 """
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -66,7 +65,7 @@ def _all_if_few(stream: GeneratedSet, goal: Goal, most: int) -> Boards | None:
     if stream.depth is not None:
         return small_level(goal, stream.depth, most)
     if stream.walk is None and goal.shape.cells <= 12:
-        total = math.factorial(goal.shape.cells) // 2
+        total = goal.shape.solvable_boards
         return enumerated_boards(goal.shape, 0, total) if total <= most else None
     return None
 

@@ -15,6 +15,7 @@ from slidebench.quotas import usable_memory
 from slidebench.result import Status
 from slidebench.search import expansion, node_store, open_list
 from slidebench.search.expansion import Order, Scorer, Tree
+from slidebench.search.ida import EXHAUSTED, FOUND, PAUSED
 from slidebench.search.limits import Budget, Context
 from slidebench.text import megabytes
 
@@ -144,13 +145,13 @@ class BestFirst:
             while status is None:
                 until = min(int(cursor["generated"]) + step, budget.nodes)
                 outcome = expansion.advance(self._heuristic, tree, until)
-                if outcome == expansion.FOUND:
+                if outcome == FOUND:
                     status, moves = Status.SOLVED, _solution(tree)
-                elif outcome == expansion.EXHAUSTED:
+                elif outcome == EXHAUSTED:
                     status = Status.NODE_LIMIT
                     reason = "the beam has no new board left; raise width"
                 elif (status := budget.overrun(int(cursor["generated"]))) is None:
-                    if outcome == expansion.PAUSED:
+                    if outcome == PAUSED:
                         _check_the_machine(tree)
                         context.check_in(f"{cursor['generated']:,} nodes")
                     else:

@@ -22,10 +22,11 @@ from slidebench.jit import (
 from slidebench.puzzle.board import Board, Boards, Floats, Ints, blank_cell
 from slidebench.puzzle.moves import NOT_A_MOVE, Moves, opposite
 from slidebench.search import node_store, open_list
+from slidebench.search.ida import EXHAUSTED, FOUND, PAUSED
 from slidebench.search.node_store import EXPANDED, OPEN, REPLACED, NodeStore
 from slidebench.search.open_list import NO_NODE, OpenList
 
-PAUSED, EXHAUSTED, FOUND, NEEDS_NODES, NEEDS_STACKS = range(5)
+NEEDS_NODES, NEEDS_STACKS = FOUND + 1, FOUND + 2  # outcomes, beside those of any search
 
 CURSOR = record(
     stored=np.int64,

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from slidebench.puzzle.arrow import TEXT
 from slidebench.puzzle.shape import as_shape
 from slidebench.result import Status
 from slidebench.runs.manifest import IMPORTED
@@ -108,7 +109,7 @@ def split_by_size(run: StoredRun, table: pa.Table) -> Iterator[Block]:
         for field in table.schema
         if not pa.types.is_large_string(field.type)
     }
-    flat["status"] = _numbers(pc.index_in(table["status"], pa.array(STATUSES, pa.large_string())))
+    flat["status"] = _numbers(pc.index_in(table["status"], pa.array(STATUSES, TEXT)))
     flat["row"] = np.arange(len(table))
     layout = -1, run.manifest.settings.repeat, solvers
     grids = {name: values.reshape(layout) for name, values in flat.items()}
