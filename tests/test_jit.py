@@ -24,7 +24,7 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
     assert in_a_new_process(**places) == ["l", "0"]
     assert in_a_new_process(**places) == ["l", "1"]
     callee = tmp_path / "source/slidebench/puzzle/moves.py"
-    callee.write_text(callee.read_text().replace("return 3 - move", "return move + 4"))
+    callee.write_text(callee.read_text().replace("return 3 - move", "return move + 8"))
     assert in_a_new_process(**places) == ["udl", "0"]
 
 

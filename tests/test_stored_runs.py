@@ -37,7 +37,7 @@ def stored(scratch):
 
 def assert_has_the_stored_rows(frame):
     rows = pd.read_csv("rows.csv", dtype=frame.dtypes.to_dict())
-    rows = rows.drop(columns=[name for name in TIMINGS if name not in frame])
+    rows = rows.drop(columns=[name for name in TIMINGS if name not in frame], errors="ignore")
     pd.testing.assert_frame_equal(frame[rows.columns], rows)
 
 

@@ -183,7 +183,7 @@ def test_its_tables_are_built_listed_and_removed_as_others_are(cli, tmp_path, mo
 
     memory = SimpleNamespace(total=10**9, available=10**7)
     monkeypatch.setattr("psutil.virtual_memory", lambda: memory)
-    with pytest.raises(sb.ResourceError, match="MB of memory to build"):
+    with pytest.raises(sb.ResourceError, match="MB of memory, and 10 MB are free"):
         sb.build_table("4x4", metric="multi")
 
 

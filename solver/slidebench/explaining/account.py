@@ -117,7 +117,8 @@ def _phase_lengths(goal: Goal, board: Board, moves: Moves) -> list[int] | None:
 def _some_solution(goal: Goal, board: Board, context: Context) -> Moves:
     """From a solver that ends soon. On quick sizes, `short` is the search that has just failed."""
     if not is_quick(goal.shape) and goal.shape.cells <= _MOST_CELLS_FOR_SHORT:
-        engine = built_in_solver("short", {}, effort=1).prepare(goal, {})
+        short = built_in_solver("short", {}, effort=1)
+        engine = short.prepare(goal, short.choose(goal))
         return solve_board(engine, goal, board, replace(context, limits=NO_LIMITS)).trimmed
     inner = solve_by_phases(goal.inward(board[None]), goal).solutions.moves
     return trim_pairs(goal.mirror_moves(inner))
