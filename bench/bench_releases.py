@@ -172,10 +172,11 @@ def test_commands(benchmark, figure, sides, name):
     figure(name, f"{benchmark.pedantic(time_ratio, works):.2f} of the time at {BASELINE}")
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_five_million_boards(benchmark, figure, sides, tmp_path, jobs):
-    """The whole command, with its summary and report. A round is long, so there are fewer."""
+@pytest.mark.parametrize(("jobs", "report"), [(1, False), (1, True), (2, True)])
+def test_five_million_boards(benchmark, figure, sides, tmp_path, jobs, report):
+    """The whole command, with its summary. A round is long, so there are fewer."""
     arguments = "run", "--count", 5_000_000, "--solver", "phase", "--jobs", jobs
+    arguments += () if report else ("--no-report",)
 
     def run(side):
         shutil.rmtree(tmp_path / "run", ignore_errors=True)
@@ -184,4 +185,4 @@ def test_five_million_boards(benchmark, figure, sides, tmp_path, jobs):
     works = [lambda side=side: run(side) for side in sides]
     options = {"rounds": max(1, ROUNDS // 3), "cores": one_core if jobs == 1 else nullcontext}
     ratio = benchmark.pedantic(time_ratio, works, options)
-    figure(f"5,000,000 boards, --jobs {jobs}", f"{1 / ratio:.2f} times as fast as {BASELINE}")
+    figure(" ".join(map(str, arguments)), f"{1 / ratio:.2f} times as fast as {BASELINE}")
