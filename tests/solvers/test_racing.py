@@ -107,6 +107,15 @@ def test_a_guess_saves_nodes_only_if_it_is_shortest():
     assert right < alone == longer
 
 
+def test_a_pass_that_was_left_out_proves_nothing():
+    """A guess of 35 moves sends the search from the bound 31 to 33."""
+    search = searcher(goal := goal_of("3x3"), guesser(goal, (0, 3) * 2))
+    whole, alone = (one.solve(HARDEST, Context()) for one in (search, searcher(goal)))
+    assert whole.nodes > alone.nodes and len(whole.moves) == 31
+    for limit in range(1, whole.nodes, 20):
+        assert search.solve(HARDEST, Context(Limits(nodes=limit))).lower_bound <= 31
+
+
 def test_a_weighted_search_keeps_its_promise():
     goal = goal_of("3x3")
     for guess in (no_guess, guesser(goal, (0, 3) * 10)):

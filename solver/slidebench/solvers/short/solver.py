@@ -20,7 +20,7 @@ from slidebench.solvers.short.stages import is_lightly_shuffled
 
 # Raise it with any change to the beams' answers. Runs pin it; those of version 1 have no entry.
 VERSION = "2"
-# Narrower beams leave loops of the shuffle behind, and going back for them outdoes the shuffle.
+# Narrower beams leave loops of a light shuffle behind, and waste moves going back for them.
 _LEAST_EFFORT_IF_LIGHT = 3
 
 
