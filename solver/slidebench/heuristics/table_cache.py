@@ -124,6 +124,7 @@ def _build(recipe: Recipe, path: Path) -> Ints:
         with atomic_write(path) as file:
             file.write(built.data)
             file.write(_seal(path, built))
+        del built  # or reading it back would hold the table twice
         if (words := _open(path)) is None:
             raise ResourceError(f"{path} does not read back as written: check the disk")
         return words
