@@ -7,7 +7,7 @@ from slidebench.runs.manifest import Manifest
 from slidebench.text import counted
 
 # Measured on 3x4 with `phase`. Times that are taken for each board add more.
-_ROW_BYTES, _MOVES_BYTES = 11, 11
+_ROW_BYTES, _MOVES_BYTES = 12, 11
 
 
 def check_disk(folder: Path, manifest: Manifest, boards_left: int) -> None:
