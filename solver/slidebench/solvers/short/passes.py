@@ -25,6 +25,7 @@ from slidebench.solvers.short.stages import LimitReachedError, Meter, Stages
 
 WIDTHS = {1: 400, 2: 3_000, 3: 18_000, 4: 70_000, 5: 300_000}  # of the round that an effort adds
 _WIDER_IF_NOT_LEARNED = 2  # the fixed score is quicker, and needs more room
+_CROSS_CUT_WIDTH = 1_000
 _NARROWEST = 64
 _DISTANCE_AT_FULL_WIDTH = 350
 
@@ -45,6 +46,15 @@ def _round(width: int) -> list[Pass]:
     long = [Pass(width // 3, *ends) for ends in ((0, 75), (100, 25), (75, 0), (25, 100))]
     halves = [Pass(width // 6, *ends) for ends in ((0, 50), (100, 50), (25, 75))]
     return both_ways(width) + long + halves
+
+
+def cross_cuts() -> list[Pass]:
+    """For a light shuffle. A beam leaves loops of it behind, and which ones depends on its ends."""
+    return [
+        Pass(_CROSS_CUT_WIDTH, *ends)
+        for cut in range(0, 50, 5)
+        for ends in dict.fromkeys([(cut, 100), (100 - cut, 0), (0, 100 - cut), (100, cut)])
+    ]
 
 
 def passes_of(effort: int) -> list[Pass]:

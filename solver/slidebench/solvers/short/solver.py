@@ -14,14 +14,12 @@ from slidebench.solvers.contract import Choices, Engine, OneByOne, Solver
 from slidebench.solvers.harness import answer_for
 from slidebench.solvers.optimal import reference_engine
 from slidebench.solvers.short.learned import LEARNED_SHAPES
-from slidebench.solvers.short.passes import compile_kernels, passes_of, solve_by_beams
+from slidebench.solvers.short.passes import compile_kernels, cross_cuts, passes_of, solve_by_beams
 from slidebench.solvers.short.remainder import Remainder
 from slidebench.solvers.short.stages import is_lightly_shuffled
 
 # Raise it with any change to the beams' answers. Runs pin it; those of version 1 have no entry.
 VERSION = "2"
-# Narrower beams leave loops of a light shuffle behind, and waste moves going back for them.
-_LEAST_EFFORT_IF_LIGHT = 3
 
 
 def _table_of_version_1(goal: Goal) -> str:
@@ -35,10 +33,10 @@ def _solve_optimally(engine: Engine, board: Board, context: Context) -> Answer:
 
 
 def _solve_with_effort(goal: Goal, effort: int, board: Board, context: Context) -> Answer:
-    is_large = goal.shape.cells > LEARNED_SHAPES[-1].cells
+    passes, is_large = passes_of(effort), goal.shape.cells > LEARNED_SHAPES[-1].cells
     if is_large and is_lightly_shuffled(Remainder(board, goal.inner_tiles, goal.shape)):
-        effort = max(effort, _LEAST_EFFORT_IF_LIGHT)
-    return solve_by_beams(goal, passes_of(effort), board, context)
+        passes = cross_cuts() + passes
+    return solve_by_beams(goal, passes, board, context)
 
 
 class ShortSolver(Solver):
