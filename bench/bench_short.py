@@ -108,7 +108,7 @@ def test_uniform_boards(solved, record, side, effort):
 
 def test_lightly_shuffled_boards(solved, figure):
     """No other effort gives longer solutions."""
-    frame = solved(sb.scramble("50x50", count(1), walk=200), "short:effort=1")
+    frame = solved(sb.scramble("50x50", count(1), seed=1, walk=200), "short:effort=1")
     lengths, seconds = frame.raw_length, frame.cpu_seconds.mean()
     figure(
         f"short on {len(frame)} 50x50 after 200 steps",
