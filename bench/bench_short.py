@@ -34,7 +34,7 @@ def draw(results, path):
     drawing = Figure(figsize=(9, 3.8), layout="constrained")
     for axes, (against, title) in zip(drawing.subplots(1, 2), PANELS.items(), strict=True):
         for side, points in results[results.against == against].groupby("side"):
-            points = points.sort_values("effort")
+            points = points.sort_values("effort").drop_duplicates("length")
             excess = 100 * (points.length / points.reference - 1)
             axes.plot(points.seconds, excess, marker="o", label=f"{side}x{side}")
             for effort, *place in zip(points.effort, points.seconds, excess, strict=True):
