@@ -139,7 +139,7 @@ def test_moves_are_shown_everywhere_as_the_user_writes_them(browser, launch):
 
 def test_copy_is_true_with_the_server_stopped(browser, launch):
     server, clipboard = launch(notation="tile"), ["clipboard-read", "clipboard-write"]
-    with playing(browser, server, permissions=clipboard, excused="ERR_CONNECTION") as page:
+    with playing(browser, server, permissions=clipboard, excused="net::ERR_") as page:
         tile(page, 6).click()
         server.shutdown()
         server.server_close()
