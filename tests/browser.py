@@ -41,10 +41,10 @@ def expect(locator):
 
 
 @contextmanager
-def visit(browser, address, device=DESKTOP, start="", excused=None, **options):
+def visit(browser, address, device=DESKTOP, start="", excused=(), **options):
     """A page that must log no error, open no dialog and ask for nothing outside `address`.
 
-    An error that holds the text `excused` does not count.
+    An error that holds one of the texts `excused` does not count.
     """
     faults = []
 
@@ -68,7 +68,8 @@ def visit(browser, address, device=DESKTOP, start="", excused=None, **options):
         page.on("dialog", on_dialog)
         page.goto(address + start)
         yield page
-    assert [fault for fault in faults if not (excused and excused in fault)] == []
+    unexcused = [fault for fault in faults if not any(text in fault for text in excused)]
+    assert unexcused == [], unexcused  # pytest shows no values outside test modules
 
 
 def scrolls_sideways(page):

@@ -139,7 +139,8 @@ def test_moves_are_shown_everywhere_as_the_user_writes_them(browser, launch):
 
 def test_copy_is_true_with_the_server_stopped(browser, launch):
     server, clipboard = launch(notation="tile"), ["clipboard-read", "clipboard-write"]
-    with playing(browser, server, permissions=clipboard, excused="net::ERR_") as page:
+    gone = "ERR_CONNECTION", "ERR_SOCKET_NOT_CONNECTED"  # Chromium reports either
+    with playing(browser, server, permissions=clipboard, excused=gone) as page:
         tile(page, 6).click()
         server.shutdown()
         server.server_close()
