@@ -174,7 +174,8 @@ def rate_heuristics(
         | {"seconds_per_board": each.seconds / len(truth.distinct)}
         for each in named
     ]
-    every = target.shape.solvable_boards
+    is_small = target.shape.cells <= 20  # a larger size has more boards than any set
+    every = target.shape.solvable_boards if is_small else None
     is_exhaustive = len(truth.boards) == every == len(np.unique(board_keys(truth.boards)))
     by_distance = pd.concat(map(truth.by_distance, own, own.values()), ignore_index=True)
     about = boards_in_words(chosen.describe(), [str(target.shape)], len(chosen), len(chosen))
